@@ -1,0 +1,1 @@
+"""Prepares gold data, and trains and evaluates the tagger. Needs the `train` extra."""

@@ -1,0 +1,1 @@
+"""Readers, cleaning, annotation and shard writing: plain functions with thin Beam wrappers."""

@@ -1,0 +1,1 @@
+"""One small encoder with heads for triggers, arguments, frames, EDUs and subevents."""
