@@ -60,7 +60,9 @@ def fulltext_choices(
     A target's prior leaves out its own document, so that it is as fallible as on new text.
     """
     records = [record for record in records if any(_ambiguous(record, lexicon))]
-    own = Counter((r.get("doc"), u, answer) for r in records for _, u, answer in _ambiguous(r, lexicon))
+    own = Counter(
+        (r.get("doc"), u, answer) for r in records for _, u, answer in _ambiguous(r, lexicon)
+    )
     sentences = parser.parse_tokens([text_tokens(parser, record["text"]) for record in records])
     for record, sentence in zip(records, sentences, strict=True):
         choices = []

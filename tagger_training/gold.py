@@ -19,7 +19,9 @@ def read_records(path: Path) -> list[Record]:
     """The objects in a JSON Lines file, gzipped or not."""
     records = []
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        with (gzip.open if path.suffix == ".gz" else open)(
+            path, "rt", encoding="utf-8-sig"
+        ) as file:
             for number, line in enumerate(file, 1):
                 try:
                     records += [json.loads(line)] if line.strip() else []
@@ -74,7 +76,9 @@ def edu_tokens(record: Record) -> Iterator[Tokens]:
     """The gold tokens of each gold sentence of an EDU document."""
     starts = [start for start, _ in record["tokens"]]
     for start, end in record["sentences"]:
-        spans = record["tokens"][bisect.bisect_left(starts, start) : bisect.bisect_left(starts, end)]
+        spans = record["tokens"][
+            bisect.bisect_left(starts, start) : bisect.bisect_left(starts, end)
+        ]
         yield Tokens.one_sentence([record["text"][a:b] for a, b in spans], [a for a, _ in spans])
 
 

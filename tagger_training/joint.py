@@ -24,6 +24,7 @@ from transforms.tagger.lexicon import Lexicon
 
 CHECKPOINT = "checkpoint.pt"
 _FLAG_WEIGHTS = (1.5, 0.5, 1.0, 3.0)  # In the order of FLAGS.
+_WARM_UP_STEPS = 377
 _SAVE_STEPS = 200
 
 Item = tuple[Example, Window]
@@ -36,7 +37,7 @@ class Recipe:
     """The settings of a training run. The defaults made the shipped weights."""
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    epochs: int = 7
+    epochs: int = 5
     batch_pieces: int = 640
     encoder_rate: float = 2.5e-4
     head_rate: float = 2e-3
@@ -87,7 +88,9 @@ def train_jointly(gold: Path, run: Path, recipe: Recipe, device: str = "cpu") ->
     began = time.monotonic()
     for step, batch in enumerate(plan[done:], done + 1):
         torch.manual_seed(recipe.seed * len(plan) + step)  # A resumed run draws the same dropout.
-        scale = min(step / (0.04 * len(plan)), (len(plan) - step + 1) / (0.7 * len(plan)), 1)
+        scale = min(
+            step / min(_WARM_UP_STEPS, len(plan) / 4), (len(plan) - step + 1) / (0.7 * len(plan)), 1
+        )
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * scale
         losses = _losses(network, vocabulary, batch, lexicon, frames)

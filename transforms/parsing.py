@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,6 +22,8 @@ from transforms.spacy_model import find_model
 # spaCy keeps every word that it has seen, so the model is loaded afresh past this many strings.
 _MAX_STRINGS = 400_000
 _BATCH_SENTENCES = 64
+# spaCy takes quadratic time on a long run without white space, so such a run is one token.
+_ENDLESS_WORD = re.compile(r"(?<!\S)(\S{400,})")
 _ABBREVIATIONS = (
     "Sgt. Lt. Col. Capt. Maj. Cpl. Pfc. Pvt. Spc. Cmdr. Brig. Det. Supt. Insp. Atty. Hon. "
     "Sens. Reps. Govs. Drs. Sr. Ft. Ave. Blvd. Dept. Tex."
@@ -61,8 +64,17 @@ class Parser:
         """The words of `text`, without white space, and their offsets."""
         if len(self._nlp.vocab.strings) > _MAX_STRINGS:
             self._nlp = _load(self._model)
-        tokens = [token for token in self._nlp.tokenizer(text) if not token.is_space]
-        return [token.text for token in tokens], [token.idx for token in tokens]
+        words, starts, offset = [], [], 0
+        for index, part in enumerate(_ENDLESS_WORD.split(text)):
+            found = (
+                [(part, 0)] if index % 2 else [(t.text, t.idx) for t in self._nlp.tokenizer(part)]
+            )
+            for word, start in found:
+                if not word.isspace():
+                    words.append(word)
+                    starts.append(offset + start)
+            offset += len(part)
+        return words, starts
 
     def parse_tokens(self, runs: Sequence[Tokens]) -> list[Sentence]:
         """Parses runs of tokens, each of one or more sentences.
@@ -78,8 +90,12 @@ class Parser:
                 sentences.extend(self._sentences(run, doc))
         return sentences
 
-    def parse_summary(self, texts: Sequence[str]) -> list[SummarySentence]:
-        """Tokens and lemmas for each sentence of a summary."""
+    def parse_summary(self, summary: list[str] | str) -> list[SummarySentence]:
+        """Tokens and lemmas for each sentence of a summary. Prose is first split into sentences."""
+        if isinstance(summary, str):
+            bounds = [(s.starts[0], s.starts[-1] + len(s.words[-1])) for s in self.parse(summary)]
+            summary = [summary[start:end] for start, end in bounds]
+        texts = [text for text in summary if text.strip()]
         runs = [Tokens.one_sentence(*self.tokenise(text)) for text in texts]
         docs = self._apply(("tok2vec", "tagger"), runs)
         return [

@@ -1,0 +1,92 @@
+"""Turns raw news into annotated Parquet shards: `python -m pipelines.annotate --help`."""
+
+import argparse
+import logging
+import os
+import sys
+import time
+from collections.abc import Sequence
+
+from pipelines.options import SAMPLE, beam_options, beam_parser, build_parser
+from pipelines.summary import check_reject_rate, summarise
+from schemas.errors import NewsmillError
+from transforms import storage
+from transforms.annotation_settings import AnnotationSettings, read_event_frames
+from transforms.job.job import Settings
+from transforms.job.listing import normalise
+from transforms.job.lock import output_lock
+from transforms.job.preparing import Preparation
+from transforms.readers.rows import Columns
+from transforms.tagger.settings import BUNDLED
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command, and returns its exit status."""
+    flags, beam_flags = build_parser().parse_known_args(argv)
+    logging.basicConfig(format="%(message)s")
+    for package in ("pipelines", "transforms"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        if flags.help_beam:
+            beam_parser(flags.runner).print_help()
+        else:
+            _annotate(flags, beam_flags)
+    except NewsmillError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted. Finished shards are kept: rerun to resume.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _annotate(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
+    began = time.monotonic()
+    options = beam_options(flags.runner, beam_flags)
+    from pipelines import running  # Imports Beam, which --help need not wait for.
+
+    inputs = [normalise(path) for path in flags.input or [SAMPLE]]
+    output = normalise(flags.output or ("output/shards" if flags.input else "output/sample"))
+    settings, warnings = _settings(flags)
+    running.check(options, inputs, output, settings.annotation)
+    lists = [normalise(path) for path in flags.split_lists or []]
+    preparation = Preparation(inputs, output, settings, lists, warnings)
+    with output_lock(preparation.job.output):
+        manifest = preparation.claim_output(flags.overwrite)
+        seconds = None
+        if manifest is None:
+            manifest = running.run(preparation.job, options, wait=not flags.no_wait)
+            seconds = time.monotonic() - began
+    if manifest:
+        print(summarise(manifest, output, seconds))
+        check_reject_rate(manifest, output, flags.max_reject_rate)
+
+
+def _settings(flags: argparse.Namespace) -> tuple[Settings, list[str]]:
+    tagger = flags.tagger and normalise(flags.tagger)
+    frames, warnings = None, []
+    if flags.event_frames:
+        frames, warnings = read_event_frames(normalise(flags.event_frames), tagger or BUNDLED)
+    if flags.srl_archive and storage.is_remote(flags.srl_archive):
+        raise NewsmillError("--srl_archive must be a file on each worker, not a URL.")
+    annotation = AnnotationSettings(
+        tagger=tagger,
+        device=flags.device,
+        parents="parents" not in flags.skip,
+        keep_light_verbs=flags.keep_light_verbs,
+        event_frames=frames,
+        srl_archive=flags.srl_archive and normalise(flags.srl_archive),
+    )
+    columns = Columns(**{role: getattr(flags, f"{role}_column") for role in vars(Columns())})
+    settings = Settings(annotation, columns, not flags.no_clean, flags.limit, flags.oracle_min_gain)
+    return settings, warnings
+
+
+if __name__ == "__main__":
+    from pipelines.worker import prepare_process
+
+    prepare_process()
+    status = main()
+    sys.stdout.flush()
+    if status:  # After a failure, Beam's threads would keep the process alive.
+        os._exit(status)

@@ -1,0 +1,146 @@
+"""The flags of `pipelines.annotate`. Beam's own pass through, and any other is an error."""
+
+import argparse
+import difflib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from schemas.errors import NewsmillError
+from transforms.readers.rows import Columns
+
+if TYPE_CHECKING:
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+SAMPLE = str(Path(__file__).parent / "sample")
+DASK_RUNNER = "apache_beam.runners.dask.dask_runner.DaskRunner"
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _fraction(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+    return value
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """Our flags."""
+    parser = argparse.ArgumentParser(
+        prog="python -m pipelines.annotate",
+        description="Turns raw news into annotated Parquet shards. A rerun resumes.",
+        epilog="Beam's own flags pass through, such as --direct_num_workers, --project and "
+        "--dask_client_address. --help_beam lists them.",
+        allow_abbrev=False,
+    )
+    many: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    add = parser.add_argument_group("input and output").add_argument
+    add(
+        "--input",
+        metavar="PATH",
+        **many,
+        help="files, folders or globs, also on gs:// or s3:// (default: the bundled sample)",
+    )
+    add(
+        "--output",
+        metavar="DIR",
+        help="where to write (default: output/shards, or output/sample for the sample)",
+    )
+    add("--overwrite", action="store_true", help="replace an earlier job's files")
+    add("--limit", type=_positive, metavar="N", help="read only the first N documents")
+    add(
+        "--split_lists",
+        metavar="PATH",
+        **many,
+        help="lists of URLs or ids, or their folder (default: found beside the input)",
+    )
+    add("--no_clean", action="store_true", help="keep the text as given")
+    for role, name in vars(Columns()).items():
+        add(f"--{role}_column", default=name, metavar="NAME", help=f"in tables (default: {name})")
+
+    add = parser.add_argument_group("annotation").add_argument
+    add("--event_frames", metavar="FILE", help="keep only events with these frames, one a line")
+    add("--keep_light_verbs", action="store_true", help="keep events such as be, take and say")
+    add(
+        "--skip",
+        choices=["parents"],
+        default=[],
+        **many,
+        help="leave out parent scores, and with them the non-commercial weights",
+    )
+    add(
+        "--oracle_min_gain",
+        type=_positive,
+        default=1,
+        metavar="N",
+        help="tokens that each EDU after a group's first must add (default: 1)",
+    )
+    add("--tagger", metavar="DIR", help="your own tagger (default: the bundled one)")
+    add("--srl_archive", metavar="PATH", help="an AllenNLP srl_bert archive, for verbs' arguments")
+    add("--device", choices=["cpu", "cuda"], default="cpu", help="for the tagger (default: cpu)")
+
+    add = parser.add_argument_group("running").add_argument
+    add(
+        "--runner",
+        default="DirectRunner",
+        help="DirectRunner (default), DaskRunner, DataflowRunner or another of Beam's",
+    )
+    add(
+        "--max_reject_rate",
+        type=_fraction,
+        metavar="RATE",
+        help="fail above this share of rejects (default: 0.05, once there are more than 20)",
+    )
+    add("--no_wait", action="store_true", help="exit once a Dataflow job is submitted")
+    add("--help_beam", action="store_true", help="list Beam's flags and exit")
+    return parser
+
+
+def runner_kind(name: str) -> str:
+    """`direct`, `dask`, `dataflow` or whatever else a `--runner` value names."""
+    return name.rpartition(".")[2].lower().removesuffix("runner")
+
+
+def beam_options(runner: str, flags: Sequence[str]) -> "PipelineOptions":
+    """Beam's options. Beam itself would ignore a mistyped flag, or complete a shortened one."""
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+    _, unknown = beam_parser(runner).parse_known_args(flags)
+    if unknown:
+        name = unknown[0].partition("=")[0]
+        parsers = (build_parser(), beam_parser(runner))
+        known = [flag for parser in parsers for flag in parser._option_string_actions]
+        hint = "".join(
+            f" Did you mean {flag}?" for flag in difflib.get_close_matches(name, known, 1)
+        )
+        raise NewsmillError(f"Unknown argument {name}.{hint}")
+    runner = DASK_RUNNER if runner_kind(runner) == "dask" else runner
+    return PipelineOptions([*flags, f"--runner={runner}"])
+
+
+def beam_parser(runner: str) -> argparse.ArgumentParser:
+    """A parser of all Beam's flags."""
+    from apache_beam.options import pipeline_options
+
+    if runner_kind(runner) == "dask":
+        try:
+            import distributed  # noqa: F401
+            from apache_beam.runners.dask import dask_runner  # noqa: F401  # Defines its flags.
+        except ImportError as error:
+            raise NewsmillError("DaskRunner needs newsmill's `dask` extra.") from error
+    parser = pipeline_options._BeamArgumentParser(
+        usage=argparse.SUPPRESS, allow_abbrev=False, conflict_handler="resolve"
+    )
+    for options in pipeline_options.PipelineOptions.__subclasses__():
+        options._add_argparse_args(parser)
+    result: argparse.ArgumentParser = parser
+    return result

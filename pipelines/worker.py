@@ -1,0 +1,36 @@
+"""A local worker process: Beam's own, made to end with its driver."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+from transforms import lean_imports
+
+
+def prepare_process() -> None:
+    """Sets up a process that the command owns. Its workers inherit the settings."""
+    lean_imports.enable()
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    for stream in (sys.stdout, sys.stderr):  # In an ASCII locale, a file name must still print.
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _end_with(driver: int) -> None:
+    while os.getppid() == driver:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to report.
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
+    prepare_process()
+    from apache_beam.runners.worker import sdk_worker_main
+
+    sdk_worker_main.main(sys.argv[:1])

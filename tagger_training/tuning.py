@@ -1,0 +1,76 @@
+"""Chooses the tagger's decision rules on dev data."""
+
+import itertools
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tagger_training import gold
+from tagger_training.evaluation import gold_triggers, parse_srl, parse_triggers, score_arguments
+from tagger_training.examples import EDU_START
+from tagger_training.scores import Tally, count_overlaps
+from transforms.parsing import Parser
+from transforms.tagger import settings as files
+from transforms.tagger.settings import TaggerSettings
+from transforms.tagger.tagger import Tagger
+from transforms.tagger.triggers import LIGHT_LEMMAS, find_triggers
+
+_THRESHOLDS = (0, -0.5, 0.5, -1, 1, -2, 2, -3, -4)
+
+
+def tune(gold_folder: Path, folder: Path, srl: str = "ewt") -> TaggerSettings:
+    """Rewrites `tagger.json` in the tagger's folder."""
+    parser, tagger = Parser(), Tagger(str(folder))
+    settings = _trigger_rules(gold_folder, parser, tagger)
+    settings = replace(settings, edu_threshold=_edu_threshold(gold_folder, parser, tagger))
+    parsed = parse_srl(gold.gold_records(gold_folder, "srl", "dev", srl), parser)
+
+    def argument_f1(candidate: TaggerSettings) -> float:
+        tagger.settings = candidate
+        return score_arguments(parsed, tagger)["srl_f1"]
+
+    settings = max((replace(settings, outside_penalty=p) for p in (0, -0.1, 0.1)), key=argument_f1)
+    (folder / files.SETTINGS).write_text(settings.to_json())
+    return settings
+
+
+def _trigger_rules(gold_folder: Path, parser: Parser, tagger: Tagger) -> TaggerSettings:
+    """ECB+ is small, so PropBank's and QANom's notions of an event get a vote too."""
+    cases = []
+    for record in gold.gold_records(gold_folder, "triggers", "dev"):
+        sentences = parse_triggers(record, parser)
+        for sentence, tagging in zip(
+            sentences, tagger.tag(sentences, find_arguments=False), strict=True
+        ):
+            cases.append((sentence, tagging.logits, gold_triggers(sentence, record["events"])))
+
+    def f1(settings: TaggerSettings) -> float:
+        tallies = (
+            count_overlaps(find_triggers(s, logits, range(len(s)), settings, LIGHT_LEMMAS), events)
+            for s, logits, events in cases
+        )
+        return sum(tallies, Tally()).f1
+
+    verb_rules = itertools.product([1], (0, 0.5), [0], _THRESHOLDS)
+    settings = max((TaggerSettings(verb_rule=rule) for rule in verb_rules), key=f1)
+    noun_rules = itertools.product([1], (0, 0.5), (0, 0.5), _THRESHOLDS)
+    return max((replace(settings, noun_rule=rule) for rule in noun_rules), key=f1)
+
+
+def _edu_threshold(gold_folder: Path, parser: Parser, tagger: Tagger) -> float:
+    logits, labels = [], []
+    for record in gold.gold_records(gold_folder, "edu", "dev"):
+        sentences = parser.parse_tokens(list(gold.edu_tokens(record)))
+        starts = {start for start, _ in record["edus"]}
+        for sentence, tagging in zip(
+            sentences, tagger.tag(sentences, find_arguments=False), strict=True
+        ):
+            logits += [np.inf, *tagging.logits[1:, EDU_START]]
+            labels += [start in starts for start in sentence.starts]
+
+    def f1(threshold: float) -> float:
+        found = np.array(logits) > threshold
+        return Tally(int((found & labels).sum()), int(found.sum()), sum(labels)).f1
+
+    return max(_THRESHOLDS, key=f1)

@@ -1,0 +1,1 @@
+"""What makes annotation a resumable job. `docs/architecture.md` follows one from end to end."""

@@ -1,0 +1,123 @@
+"""What the submitting machine does before the Beam job starts. It reads no documents."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from importlib import metadata
+
+from schemas.errors import NewsmillError
+from schemas.manifest import Manifest
+from transforms import storage
+from transforms.job.job import Identity, Job, Output, Settings, read_json
+from transforms.job.listing import find_split_lists, list_inputs
+from transforms.job.shards import is_intact, our_files
+from transforms.readers.files import InputFile
+from transforms.splits import SplitLists
+
+# Units are sized so that a job has about this many, whatever the number of workers.
+_UNITS = 96
+_MIN_UNIT_CHARS, _MAX_UNIT_CHARS = 16_000, 2_000_000  # About 4 and 500 stories.
+_STORY_CHARS = 4000
+_COMPRESSED = (".gz", ".tgz", ".parquet", ".pq")
+_GROUP_FILES, _GROUP_BYTES = 5000, 32 * 2**20
+
+
+class Preparation:
+    """A job with its lists of files, checked but not yet written to the output folder."""
+
+    def __init__(
+        self,
+        inputs: Sequence[str],
+        output: str,
+        settings: Settings,
+        split_lists: Sequence[str] = (),
+        warnings: Sequence[str] = (),
+    ) -> None:
+        list_paths = find_split_lists(split_lists, inputs)
+        listing = list_inputs(inputs, list_paths)
+        self._lists = SplitLists.read(list_paths, named_by_user=bool(split_lists))
+        # With a limit, one reader takes the files in order and stops early.
+        self._groups = [listing.files] if settings.limit else list(_group(listing.files))
+        identity = Identity(
+            inputs={
+                "paths": list(inputs[:20]),
+                "split_lists": list_paths,
+                "files": len(listing.files),
+                "bytes": sum(file.size for file in listing.files),
+                "digest": listing.digest,
+            },
+            settings=settings.describe() | {"split_lists": _digest(self._lists)},
+            models={"newsmill": metadata.version("newsmill")}
+            | settings.annotation.model_versions(),
+        )
+        chars = sum(f.size * (3 if f.path.endswith(_COMPRESSED) else 1) for f in listing.files)
+        chars = min(chars, settings.limit * _STORY_CHARS) if settings.limit else chars
+        unit_chars = min(max(chars // _UNITS, _MIN_UNIT_CHARS), _MAX_UNIT_CHARS)
+        if listing.ignored:
+            count, example = len(listing.ignored), listing.ignored[0]
+            warnings = [*warnings, f"{count:,} files were not read as articles, such as {example}."]
+        self.job = Job(
+            Output(output),
+            settings,
+            identity,
+            groups=len(self._groups),
+            unit_chars=unit_chars,
+            expected_units=math.ceil(chars / unit_chars),
+            warnings=tuple(warnings),
+        )
+
+    def claim_output(self, overwrite: bool = False) -> Manifest | None:
+        """Makes the output folder ready for this job, or returns its manifest if it is done."""
+        job, output = self.job, self.job.output
+        manifest = None
+        if storage.exists(output.manifest):  # One that is not ours stops even --overwrite.
+            manifest = Manifest.from_json(storage.read_bytes(output.manifest), output.manifest)
+        differences = self._differences(manifest)
+        if differences and not overwrite and (manifest or our_files(output)):
+            raise NewsmillError(
+                f"{output.root} was made by another job: {'; '.join(differences)}. "
+                "Choose another --output, or pass --overwrite to replace it."
+            )
+        if overwrite or differences:
+            storage.delete([output.manifest, *our_files(output)])
+            storage.delete(f.path for f in storage.walk(output.work) if f.path != output.lock)
+        elif manifest and all(is_intact(output, shard) for shard in manifest.shards):
+            return manifest
+        storage.delete([output.manifest, job.staged("plan.json")])
+        output.write_json(output.identity, asdict(job.identity))
+        output.write_json(job.staged("split_lists.json"), asdict(self._lists))
+        for number, files in enumerate(self._groups):
+            output.write_json(job.staged(f"files-{number}.json"), files)
+        return None
+
+    def _differences(self, manifest: Manifest | None) -> list[str]:
+        identity, path = self.job.identity, self.job.output.identity
+        if manifest:
+            return identity.differences(
+                Identity(manifest.inputs, manifest.settings, manifest.models)
+            )
+        if storage.exists(path):
+            return identity.differences(Identity(**read_json(path)))
+        ours = f"-{identity.fingerprint()}-"
+        foreign = [file for file in our_files(self.job.output) if ours not in file]
+        return [f"it holds {foreign[0]}"] if foreign else []
+
+
+def _group(files: Sequence[InputFile]) -> Iterator[list[InputFile]]:
+    """Runs of files, each of which one worker stages."""
+    group: list[InputFile] = []
+    size = 0
+    for file in files:
+        if group and (len(group) == _GROUP_FILES or size + file.size > _GROUP_BYTES):
+            yield group
+            group, size = [], 0
+        group.append(file)
+        size += file.size
+    yield group
+
+
+def _digest(lists: SplitLists) -> str | None:
+    content = json.dumps(asdict(lists), sort_keys=True).encode()
+    return hashlib.sha256(content).hexdigest()[:16] if lists.splits else None

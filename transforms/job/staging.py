@@ -1,0 +1,122 @@
+"""Cuts a group of input files into units of similar cost, in one streaming pass."""
+
+import hashlib
+import itertools
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from transforms import storage
+from transforms.articles import Article, Reject
+from transforms.cleaning.characters import looks_lower_cased, looks_tokenised
+from transforms.job.job import Job, read_json
+from transforms.job.shards import finished_receipt
+from transforms.job.units import unit_path, write_unit
+from transforms.readers.files import InputFile, read_file
+from transforms.splits import SplitLists
+
+_DOCUMENT_OVERHEAD = 200  # In characters: even a tiny document or a reject costs something.
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+
+
+class Entry(NamedTuple):
+    """What planning needs to know of a document. A reject has only its id, if that."""
+
+    doc_id: str | None
+    text_key: str | None = None
+    split_method: str | None = None
+
+
+class StagedUnit(NamedTuple):
+    """A unit, with an entry for each of its documents."""
+
+    name: str
+    split: str
+    chars: int
+    entries: list[Entry]
+
+
+@dataclass
+class Index:
+    """What staging found in one group. It is written last, so it marks the group as staged."""
+
+    units: list[StagedUnit] = field(default_factory=list)
+    oddities: dict[str, tuple[int, str]] = field(default_factory=dict)  # A count and an example.
+    seconds: float = 0
+
+    def note(self, oddity: str, source: str) -> None:
+        """Counts something that the user should hear of."""
+        count, example = self.oddities.get(oddity, (0, source))
+        self.oddities[oddity] = (count + 1, example)
+
+
+def read_index(job: Job, group: int) -> Index:
+    """The index of a staged group."""
+    fields = read_json(job.staged(f"index-{group}.json"))
+    units = [StagedUnit(*unit[:3], [Entry(*e) for e in unit[3]]) for unit in fields["units"]]
+    return Index(units, fields["oddities"], fields["seconds"])
+
+
+def read_split_lists(job: Job) -> SplitLists:
+    """The lists, as the submitting machine read them."""
+    return SplitLists(**read_json(job.staged("split_lists.json")))
+
+
+def stage_group(job: Job, group: int) -> None:
+    """Writes the group's units and index, unless an earlier run left all that is needed."""
+    if storage.exists(job.staged(f"index-{group}.json")) and all(
+        storage.exists(unit_path(job, unit.name)) or finished_receipt(job.output, unit.name)
+        for unit in read_index(job, group).units
+    ):
+        return
+    began, index, lists = time.perf_counter(), Index(), read_split_lists(job)
+    waiting: dict[str, list[tuple[Article | Reject, Entry]]] = {}
+    chars: dict[str, int] = {}
+
+    def flush(split: str) -> None:
+        items, entries = zip(*waiting.pop(split), strict=True)
+        name = job.unit_name(group, len(index.units))
+        write_unit(job, name, items)
+        index.units.append(StagedUnit(name, split, chars.pop(split), list(entries)))
+
+    split = "train"  # A reject travels with the article before it.
+    for file, item in itertools.islice(_documents(job, group, index), job.settings.limit):
+        entry, size = Entry(item.doc_id), _DOCUMENT_OVERHEAD
+        if isinstance(item, Article):
+            split, method = lists.assign(item, file.path)
+            item = replace(item, split=split)
+            entry, size = Entry(item.doc_id, _text_key(item.text), method), size + len(item.text)
+            _note_quality(item, index)
+        waiting.setdefault(split, []).append((item, entry))
+        chars[split] = chars.get(split, 0) + size
+        if chars[split] >= job.unit_chars:
+            flush(split)
+    for split in list(waiting):
+        flush(split)
+    index.seconds = time.perf_counter() - began
+    job.output.write_json(job.staged(f"index-{group}.json"), vars(index))
+
+
+def _documents(job: Job, group: int, index: Index) -> Iterator[tuple[InputFile, Article | Reject]]:
+    for fields in read_json(job.staged(f"files-{group}.json")):
+        file, empty = InputFile(*fields), True
+        for item in read_file(file, job.settings.columns, lambda m: index.note("ignored", m)):
+            empty = False
+            yield file, item
+        if empty:
+            index.note("empty", file.path)
+
+
+def _note_quality(article: Article, index: Index) -> None:
+    if looks_lower_cased(article.text):
+        index.note("lower_cased", article.source)
+    if looks_tokenised(article.text):
+        index.note("tokenised", article.source)
+
+
+def _text_key(text: str) -> str:
+    """Equal for articles that differ only in case, spacing and punctuation."""
+    letters = text.encode("ascii", "ignore").translate(None, _NOT_ALPHANUMERIC).lower()
+    mostly_ascii = 2 * len(letters) > len(text)
+    return hashlib.sha1(letters if mostly_ascii else text.encode()).hexdigest()[:16]

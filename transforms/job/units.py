@@ -1,0 +1,50 @@
+"""Work units: a few minutes' articles of one split, staged as a file."""
+
+import gzip
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from transforms import storage
+from transforms.articles import Article, Reason, Reject
+from transforms.batches import Batch
+from transforms.job.job import Job
+from transforms.stopwatch import Stopwatch
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A reference to a staged unit. Only these cross a shuffle, never text."""
+
+    name: str
+    documents: int  # Rejects included.
+    chars: int
+    repeats: list[int] = field(default_factory=list)  # Positions of ids that came earlier.
+
+
+def unit_path(job: Job, name: str) -> str:
+    """Where a unit's documents wait."""
+    return job.staged(f"{name}.json.gz")
+
+
+def write_unit(job: Job, name: str, items: Sequence[Article | Reject]) -> None:
+    """Stages documents."""
+    content = json.dumps(list(map(vars, items))).encode()
+    job.output.write(unit_path(job, name), gzip.compress(content, compresslevel=1, mtime=0))
+
+
+def load_unit(job: Job, unit: Unit) -> Batch[Article]:
+    """A unit's articles and rejects."""
+    watch = Stopwatch()
+    articles, rejects, repeats = [], [], set(unit.repeats)
+    with watch.time("load"):
+        items = json.loads(gzip.decompress(storage.read_bytes(unit_path(job, unit.name))))
+        for position, fields in enumerate(items):
+            if "reason" in fields:
+                rejects.append(Reject(**fields))
+            elif position in repeats:
+                detail = "an earlier document has this id"
+                rejects.append(Article(**fields).reject(Reason.REPEATED_ID, detail))
+            else:
+                articles.append(Article(**fields))
+    return Batch(articles, rejects, unit.name, seconds=dict(watch.seconds))

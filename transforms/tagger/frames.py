@@ -1,0 +1,68 @@
+"""Chooses an event's FrameNet frame among those of its lexical unit."""
+
+import gzip
+import json
+
+import numpy as np
+import safetensors.numpy
+
+from transforms import storage
+from transforms.sentence import Sentence
+from transforms.tagger import settings as files
+from transforms.tagger.lexicon import Lexicon, Sense, unit_name
+from transforms.tagger.roles import Floats
+from transforms.tagger.triggers import is_verb, particle_of
+
+
+def load_lexicon(folder: str) -> Lexicon:
+    """A tagger's lexical units."""
+    units = json.loads(gzip.decompress(storage.read_bytes(f"{folder}/{files.LEXICON}")))
+    return {unit: [Sense(*sense) for sense in senses] for unit, senses in units.items()}
+
+
+def sense_rows(lexicon: Lexicon) -> dict[str, slice]:
+    """For each ambiguous unit, its senses' rows in the head's weights."""
+    rows, start = {}, 0
+    for unit, senses in lexicon.items():
+        if len(senses) > 1:
+            rows[unit] = slice(start, start + len(senses))
+            start += len(senses)
+    return rows
+
+
+class FrameChooser:
+    """A linear classifier on the trigger's vector, for each ambiguous lexical unit."""
+
+    def __init__(self, folder: str = files.BUNDLED) -> None:
+        self.lexicon = load_lexicon(folder)
+        self._rows = sense_rows(self.lexicon)
+        head = safetensors.numpy.load(storage.read_bytes(f"{folder}/{files.FRAMES}"))
+        self._weights = head["weights"] * head["scales"][:, None]  # [senses, vector size]
+        self._biases = head["biases"]
+
+    def unit_of(self, sentence: Sentence, token: int) -> str | None:
+        """The longest lexical unit that a trigger heads, or `None` if FrameNet lacks it."""
+        lemma, words = sentence.lemmas[token], sentence.words
+        if is_verb(sentence, token):
+            pos, particle = "v", particle_of(sentence, token)
+            forms = [" ".join([lemma, *words[token + 1 : token + end]]) for end in (3, 2)]
+            if particle is not None:
+                forms.append(f"{lemma} {words[particle]}")
+            if particle is None or words[particle].lower() in _PLAIN_DIRECTIONS:
+                forms.append(lemma)
+        else:
+            pos = "n"
+            forms = [" ".join([*words[max(0, token - 1) : token], lemma]), lemma, words[token]]
+        units = (unit_name(form, pos) for form in forms)
+        return next((unit for unit in units if unit in self.lexicon), None)
+
+    def choose(self, unit: str, vector: Floats) -> str:
+        """The unit's frame in the context that `vector` encodes."""
+        senses, rows = self.lexicon[unit], self._rows.get(unit)
+        if rows is None:
+            return senses[0].frame
+        return senses[int(np.argmax(self._weights[rows] @ vector + self._biases[rows]))].frame
+
+
+# Other particles change the sense: *carry out* is not a kind of carrying.
+_PLAIN_DIRECTIONS = frozenset(["away", "back", "around", "along", "together", "ahead", "past"])

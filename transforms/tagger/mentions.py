@@ -1,0 +1,15 @@
+"""An event mention within its document."""
+
+from typing import NamedTuple
+
+from transforms.tagger.roles import Argument, Floats
+
+
+class Mention(NamedTuple):
+    """`token` and the arguments count from the start of sentence number `sentence`."""
+
+    sentence: int
+    token: int
+    vector: Floats
+    arguments: list[Argument]  # The likeliest first.
+    frame: str | None

@@ -1,0 +1,119 @@
+"""Runs the encoder and its trigger, argument and EDU heads over a document's sentences."""
+
+import gzip
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import safetensors.numpy
+from tokenizers import Tokenizer
+
+from transforms import storage
+from transforms.sentence import Sentence
+from transforms.tagger import settings as files
+from transforms.tagger.inputs import Window, WordPieces, argument_inputs, batches
+from transforms.tagger.roles import (
+    EVENT_ROLES,
+    LABELS,
+    Argument,
+    Floats,
+    bio_constraints,
+    decode_arguments,
+    viterbi,
+)
+from transforms.tagger.runtime import open_session
+from transforms.tagger.settings import TaggerSettings
+from transforms.tagger.triggers import find_triggers
+
+# Small batches of like length waste little on padding, and int8 scales are set for each batch.
+_BATCH_PIECES = 192
+
+
+@dataclass(frozen=True, slots=True)
+class Predicate:
+    """An event's head word. Indices count from the start of its sentence."""
+
+    token: int
+    vector: Floats  # From the encoder, for the frame and subevent heads.
+    arguments: list[Argument]  # The likeliest first.
+
+
+@dataclass
+class Tagging:
+    """What the tagger found in one sentence."""
+
+    logits: Floats  # [tokens, 4]: event, predicate, eventive noun, start of an EDU.
+    edu_starts: list[int] = field(default_factory=list)
+    predicates: list[Predicate] = field(default_factory=list)
+
+
+class Tagger:
+    """The int8 network. A result depends only on the sentences passed in the same call."""
+
+    def __init__(self, folder: str = files.BUNDLED, device: str = "cpu") -> None:
+        self.settings = TaggerSettings.load(folder)
+        tokenizer = gzip.decompress(storage.read_bytes(f"{folder}/{files.TOKENIZER}"))
+        self._vocabulary = WordPieces(Tokenizer.from_buffer(tokenizer))
+        self._encoder = open_session(f"{folder}/{files.ENCODER}", device)
+        self._arguments = open_session(f"{folder}/{files.ARGUMENTS}", device)
+        crf = safetensors.numpy.load(storage.read_bytes(f"{folder}/{files.TRANSITIONS}"))
+        self._first, self._transitions = bio_constraints(LABELS)[0], crf["transitions"]
+
+    def tag(
+        self,
+        sentences: Sequence[Sentence],
+        excluded_lemmas: Collection[str] = (),
+        triggers: Sequence[Collection[int]] | None = None,
+        find_arguments: bool = True,
+    ) -> list[Tagging]:
+        """Tags each sentence, finding its triggers unless they are given."""
+        taggings = [Tagging(np.zeros((len(s), 4), dtype=np.float32)) for s in sentences]
+        parts = [(i, w) for i, s in enumerate(sentences) for w in self._vocabulary.windows(s)]
+        sizes = [window.size for _, window in parts]
+        for batch in batches(np.argsort(sizes, kind="stable").tolist(), sizes, _BATCH_PIECES):
+            numbers, windows = zip(*(parts[index] for index in batch), strict=True)
+            inputs = self._vocabulary.encoder_inputs(windows)
+            vectors, states, logits = self._encoder.run(None, inputs)
+            places = []  # Of the predicates, as (row, token in the window).
+            for row, (number, window) in enumerate(zip(numbers, windows, strict=True)):
+                owned, own_logits = window.owned, taggings[number].logits
+                own_logits[owned.start : owned.stop] = logits[row, np.array(owned) - window.offset]
+                chosen = (
+                    find_triggers(
+                        sentences[number], own_logits, owned, self.settings, excluded_lemmas
+                    )
+                    if triggers is None
+                    else [token for token in triggers[number] if token in owned]
+                )
+                places += [(row, token - window.offset) for token in chosen]
+            found = self._find_arguments(windows, states, places) if find_arguments else {}
+            for row, token in places:
+                vector, arguments = vectors[row, token].copy(), found.get((row, token), [])
+                predicate = Predicate(token + windows[row].offset, vector, arguments)
+                taggings[numbers[row]].predicates.append(predicate)
+        for tagging in taggings:
+            tagging.predicates.sort(key=lambda predicate: predicate.token)
+            starts = np.flatnonzero(tagging.logits[1:, 3] > self.settings.edu_threshold) + 1
+            tagging.edu_starts = [0, *starts.tolist()]
+        return taggings
+
+    def _find_arguments(
+        self, windows: Sequence[Window], states: Floats, places: Sequence[tuple[int, int]]
+    ) -> dict[tuple[int, int], list[Argument]]:
+        if not places:
+            return {}
+        inputs = argument_inputs(windows, places)
+        (scores,) = self._arguments.run(None, {"states": states, **inputs})
+        scores[:, :, 0] -= self.settings.outside_penalty
+        scores[np.arange(len(places)), inputs["predicates"], 1:] = -1e4  # Not its own argument.
+        paths = viterbi(scores, inputs["lengths"].tolist(), self._first, self._transitions)
+        found = {}
+        for (row, token), path, own_scores in zip(places, paths, scores, strict=True):
+            spans = decode_arguments([LABELS[label] for label in path])
+            spans = [span for span in spans if span.role in EVENT_ROLES]
+            if len({span.role for span in spans}) < len(spans):
+                margins = own_scores[np.arange(len(path)), path] - own_scores[: len(path), 0]
+                spans.sort(key=lambda span: -margins[span.start : span.end].mean())
+            shift = windows[row].offset
+            found[row, token] = [Argument(role, a + shift, b + shift) for role, a, b in spans]
+        return found
