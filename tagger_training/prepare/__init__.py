@@ -1,0 +1,1 @@
+"""Converts public corpora to the gold files that `docs/gold-data.md` describes."""

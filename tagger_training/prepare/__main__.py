@@ -1,0 +1,73 @@
+"""Builds the gold folder: `python -m tagger_training.prepare --sources DIR --output DIR`."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from schemas.errors import NewsmillError
+from tagger_training.gold import Record
+from tagger_training.prepare import ecbplus, ewt, framenet, gum, hieve, masc, pb_examples, qanom
+from tagger_training.prepare.files import write_records
+from tagger_training.prepare.sources import Sources
+
+# FrameNet is first because it alone cannot be fetched, and its absence should show at once.
+_CONVERTERS = {
+    "framenet": framenet.convert,
+    "ewt": ewt.convert,
+    "masc": masc.convert,
+    "qanom": qanom.convert,
+    "pb-examples": pb_examples.convert,
+    "gum": gum.convert,
+    "ecbplus": ecbplus.convert,
+    "hieve": hieve.convert,
+}
+_COUNTED = ("predicates", "targets", "frames", "edus", "events", "relations")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Converts the chosen corpora and prints each file's counts. Returns the exit status."""
+    options = _parser().parse_args(argv)
+    sources = Sources(options.sources, options.framenet)
+    try:
+        for corpus, convert in _CONVERTERS.items():
+            if corpus in options.only:
+                for name, records in convert(sources).items():
+                    write_records(options.output / f"{name}.jsonl.gz", records)
+                    print(f"{name}.jsonl.gz: {_counts(records)}", flush=True)
+    except NewsmillError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m tagger_training.prepare",
+        description="Build the tagger's gold data from public corpora. See docs/gold-data.md.",
+    )
+    add = parser.add_argument
+    add("--sources", type=Path, required=True, metavar="DIR", help="checkouts; fetched if missing")
+    add("--output", type=Path, required=True, metavar="DIR", help="the gold folder to write")
+    add("--framenet", type=Path, metavar="DIR", help="framenet_v17 (default: NLTK's copy)")
+    add(
+        "--only",
+        nargs="+",
+        choices=list(_CONVERTERS),
+        default=list(_CONVERTERS),
+        metavar="NAME",
+        help="the corpora to convert: %(choices)s (default: all)",
+    )
+    return parser
+
+
+def _counts(records: Sequence[Record]) -> str:
+    fields = [field for field in _COUNTED if records and field in records[0]]
+    totals = [f"{sum(len(record[field]) for record in records):,} {field}" for field in fields]
+    return ", ".join([f"{len(records):,} records", *totals])
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    sys.exit(main())
