@@ -52,7 +52,9 @@ def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions
     worker = options.view_as(WorkerOptions)
     worker.default_sdk_harness_log_level = worker.default_sdk_harness_log_level or "ERROR"
     encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
-    info = fn_runner.ExtendedProvisionInfo(beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded))
+    info = fn_runner.ExtendedProvisionInfo(
+        beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
+    )
     pipeline = beam.Pipeline(fn_runner.FnApiRunner(environment, provision_info=info), options)
     build(pipeline)
 

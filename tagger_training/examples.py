@@ -60,7 +60,7 @@ def read_examples(folder: Path, lexicon: Lexicon) -> dict[str, list[Example]]:
                 examples = list(reader(gold.read_records(path), parser))
             except (KeyError, IndexError, TypeError, ValueError) as error:
                 raise NewsmillError(
-                    f"{path} is not in the {task} format of docs/training.md: {error!r}"
+                    f"{path} is not in the {task} format of docs/gold-data.md: {error!r}"
                 ) from error
             corpora.setdefault(gold.corpus_name(path), []).extend(examples)
     return corpora

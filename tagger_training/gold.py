@@ -1,4 +1,4 @@
-"""Reads the gold JSON Lines files, whose format `docs/training.md` gives."""
+"""Reads the gold JSON Lines files, whose format `docs/gold-data.md` gives."""
 
 import bisect
 import gzip
@@ -37,7 +37,7 @@ def gold_files(gold: Path, task: str, split: str, name: str = "*") -> list[Path]
     pattern = f"{task}/{name}.{split}.jsonl"
     paths = sorted([*gold.glob(pattern), *gold.glob(f"{pattern}.gz")])
     if not paths:
-        raise NewsmillError(f"No {pattern}[.gz] in {gold}. See docs/training.md.")
+        raise NewsmillError(f"No {pattern}[.gz] in {gold}. See docs/gold-data.md.")
     return paths
 
 

@@ -13,6 +13,7 @@ import spacy
 from spacy.attrs import DEP, HEAD, NORM, ORTH, SENT_START, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
+from thinc.api import NumpyOps
 
 from schemas.records import Entity, SummarySentence
 from transforms.boundaries import BEGINS, CONTINUES, sentence_starts
@@ -143,6 +144,14 @@ class Parser:
 
 def _load(model: Path) -> Language:
     nlp = spacy.load(model, exclude=["senter"])
+    # NumPy's OpenBLAS multiplies these matrices several times as fast as the BLIS in spaCy.
+    ops = NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        for layer in component.model.walk() if getattr(component, "model", None) else ():  # type: ignore[attr-defined]
+            layer.ops = ops
+    index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")  # type: ignore[attr-defined]
+    for pos, lemmas in list(index.items()):
+        index[pos] = set(lemmas)  # Lists, which the lemmatizer would search from end to end.
     rules = nlp.tokenizer.rules  # type: ignore[attr-defined]
     # Docs are built from bare words, so the norms that the tokenizer would have given to
     # clitics and abbreviations go into the vocabulary.

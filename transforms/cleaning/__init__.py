@@ -15,7 +15,9 @@ def clean_article(article: Article) -> Article | Reject:
     tokenised = looks_tokenised(article.text)
 
     def repair(text: str) -> list[str]:
-        return [detokenise(part) if tokenised else part for part in paragraphs(text)]
+        return [
+            detokenise(close_up_stops(part)) if tokenised else part for part in paragraphs(text)
+        ]
 
     prose = isinstance(article.summary, str)
     parts = [article.summary] if isinstance(article.summary, str) else article.summary

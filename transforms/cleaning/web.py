@@ -38,6 +38,7 @@ _TEASERS = re.compile(
             r"(?:(?!(?<![A-Z])(?<![A-Z]\w)[.?!][\"']? [A-Z])[^\u00bb]){0,160}\u00bb(?: \.)?",
             rf"{_STOP}[^.?!\u00ab\u00bb]{{1,160}}[.?!]?[\"']? ?\u00bb$",
             r"(?i:scroll down for (?:more )?(?:videos?|audio|pictures|photos|more))(?: ?[.!]+|$)",
+            rf"{_STOP}(?:VIDEO )?Scroll down (?:for|to) [^.?!]{{0,100}}(?:[.?!]+|$)",
             r"E-mail to a friend(?: ?\.)?$",
             rf"{_STOP}(?i:click here)\b[^.?!]{{0,120}}(?:[.?!]|$)",
             r"(?<=[.?!] )(?:CNN's|Journalists?) [^.]{3,200} contributed to this \w+ ?\.?$",

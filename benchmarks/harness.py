@@ -1,0 +1,70 @@
+"""Samples stories, and measures commands."""
+
+import contextlib
+import random
+import subprocess
+import sys
+import tarfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+
+class Usage(NamedTuple):
+    """What a command and its children used."""
+
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float  # Of the largest process.
+
+
+def sample_stories(archives: Sequence[Path], count: int) -> dict[str, bytes]:
+    """A seeded sample of the `.story` files in some archives, by name."""
+    stories = {}
+    for path in archives:
+        with tarfile.open(path, "r|*") as archive:
+            for member in archive:
+                if member.name.endswith(".story") and (file := archive.extractfile(member)):
+                    stories[Path(member.name).name] = file.read()
+    names = sorted(stories)
+    random.Random(0).shuffle(names)
+    if len(names) < count:
+        sys.exit(f"The archives hold {len(names)} stories, but {count} are needed.")
+    return {name: stories[name] for name in names[:count]}
+
+
+def write_stories(stories: Sequence[tuple[str, bytes]], folder: Path) -> Path:
+    """Makes a folder of stories."""
+    folder.mkdir()
+    for name, content in stories:
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def annotate_command(source: Path, output: Path, workers: int) -> list[str]:
+    """The whole job, as a user runs it."""
+    paths = ["--input", str(source), "--output", str(output), "--overwrite"]
+    return [sys.executable, "-m", "pipelines.annotate", *paths, f"--direct_num_workers={workers}"]
+
+
+def measure(*commands: Sequence[str]) -> Usage:
+    """Runs commands side by side, sampling their processes ten times a second."""
+    began = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    roots = [psutil.Popen(command, stdout=quiet, stderr=quiet) for command in commands]
+    cpu: dict[int, float] = {}
+    peak = 0
+    while any([root.poll() is None for root in roots]):
+        for root in roots:
+            with contextlib.suppress(psutil.Error):
+                for process in (root, *root.children(recursive=True)):
+                    cpu[process.pid] = sum(process.cpu_times()[:2])
+                    peak = max(peak, process.memory_info().rss)
+        time.sleep(0.1)
+    for root, command in zip(roots, commands, strict=True):
+        if root.returncode:
+            sys.exit(f"Exit status {root.returncode} from: {' '.join(command)}")
+    return Usage(time.perf_counter() - began, sum(cpu.values()), peak / 1e6)

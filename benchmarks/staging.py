@@ -1,0 +1,67 @@
+"""Stages and plans one `.tgz` of generated stories, as large as all of CNN/DailyMail."""
+
+import argparse
+import hashlib
+import io
+import random
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import measure
+from pipelines.options import SAMPLE
+from transforms.job.job import Settings
+from transforms.job.planning import make_plan
+from transforms.job.preparing import Preparation
+from transforms.job.staging import stage_group
+
+
+def generate(path: Path, count: int) -> None:
+    """Stories of about 4,000 characters, drawn from the bundled sample's paragraphs."""
+    texts = [
+        story.read_bytes().partition(b"@highlight")[0]
+        for story in sorted(Path(SAMPLE).glob("*.story"))
+    ]
+    paragraphs = [part for text in texts for part in text.split(b"\n\n") if len(part) > 60]
+    rng = random.Random(0)
+    with tarfile.open(path, "w:gz", compresslevel=1, format=tarfile.GNU_FORMAT) as archive:
+        for number in range(count):
+            story = b"\n\n".join([*rng.sample(paragraphs, 29), b"@highlight", b"A summary"])
+            name = hashlib.sha1(str(number).encode()).hexdigest()
+            member = tarfile.TarInfo(f"./cnn/stories/{name}.story")
+            member.size = len(story)
+            archive.addfile(member, io.BytesIO(story))
+
+
+def stage(archive: Path) -> None:
+    """Everything that the job does before it annotates."""
+    preparation = Preparation([str(archive)], str(archive.with_name("shards")), Settings())
+    preparation.claim_output()
+    stage_group(preparation.job, 0)
+    staged = sum(unit.documents for unit in make_plan(preparation.job).units)
+    archive.with_name("count").write_text(str(staged))
+
+
+def main() -> None:
+    """Stages in a process of its own, so that generating is not measured."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stories", type=int, default=300_000)
+    parser.add_argument("--stage", type=Path, help=argparse.SUPPRESS)
+    flags = parser.parse_args()
+    if flags.stage:
+        stage(flags.stage)
+        return
+    with tempfile.TemporaryDirectory() as work:
+        archive = Path(work, "stories.tgz")
+        generate(archive, flags.stories)
+        usage = measure([sys.executable, "-m", "benchmarks.staging", "--stage", str(archive)])
+        print(
+            f"{Path(work, 'count').read_text()} stories from {archive.stat().st_size / 1e6:.0f} MB: "
+            f"{usage.seconds:.0f} s ({usage.cpu_seconds:.0f} of processor time), "
+            f"{usage.peak_megabytes:.0f} MB of memory"
+        )
+
+
+if __name__ == "__main__":
+    main()
