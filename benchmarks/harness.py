@@ -57,7 +57,7 @@ def measure(*commands: Sequence[str]) -> Usage:
     roots = [psutil.Popen(command, stdout=quiet, stderr=quiet) for command in commands]
     cpu: dict[int, float] = {}
     peak = 0
-    while any([root.poll() is None for root in roots]):
+    while None in [root.poll() for root in roots]:
         for root in roots:
             with contextlib.suppress(psutil.Error):
                 for process in (root, *root.children(recursive=True)):

@@ -27,10 +27,11 @@ def main() -> None:
             assert dataset.manifest is not None
             rate = dataset.manifest.words / usage.cpu_seconds
             results.append((rate, usage.peak_megabytes))
+            faults = len(list(validate_dataset(dataset)))
             print(
                 f"{count} stories: {usage.cpu_seconds:.0f} processor seconds with start-up, "
                 f"{rate:.0f} words/s a core, largest process {usage.peak_megabytes:.0f} MB, "
-                f"rejects {dataset.manifest.rejects}, {len(list(validate_dataset(dataset)))} faults",
+                f"rejects {dataset.manifest.rejects}, {faults} faults",
                 flush=True,
             )
     (small_rate, small_peak), (large_rate, large_peak) = results

@@ -56,8 +56,9 @@ def main() -> None:
         archive = Path(work, "stories.tgz")
         generate(archive, flags.stories)
         usage = measure([sys.executable, "-m", "benchmarks.staging", "--stage", str(archive)])
+        staged, megabytes = Path(work, "count").read_text(), archive.stat().st_size / 1e6
         print(
-            f"{Path(work, 'count').read_text()} stories from {archive.stat().st_size / 1e6:.0f} MB: "
+            f"{staged} stories from {megabytes:.0f} MB: "
             f"{usage.seconds:.0f} s ({usage.cpu_seconds:.0f} of processor time), "
             f"{usage.peak_megabytes:.0f} MB of memory"
         )

@@ -64,7 +64,8 @@ def _annotate(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
 
 def _settings(flags: argparse.Namespace) -> tuple[Settings, list[str]]:
     tagger = flags.tagger and normalise(flags.tagger)
-    frames, warnings = None, []
+    frames = None
+    warnings: list[str] = []
     if flags.event_frames:
         frames, warnings = read_event_frames(normalise(flags.event_frames), tagger or BUNDLED)
     if flags.srl_archive and storage.is_remote(flags.srl_archive):

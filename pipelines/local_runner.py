@@ -11,10 +11,12 @@ import queue
 import shlex
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import apache_beam as beam
+import grpc
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, WorkerOptions
 from apache_beam.portability.api import beam_provision_api_pb2
 from apache_beam.runners.portability.fn_api_runner import fn_runner
@@ -29,7 +31,7 @@ _CHARS_WORTH_A_WORKER = 60_000  # Less is annotated sooner than another process 
 
 
 def count_workers(job: Job, requested: int | None) -> int:
-    """One a core, as far as memory and the size of the job allow. 0 asks for every core."""
+    """One a core, as far as memory and the size of the job allow."""
     if requested:
         return requested
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -42,13 +44,7 @@ def count_workers(job: Job, requested: int | None) -> int:
 
 def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions, job: Job) -> None:
     """Runs a pipeline, and fails at once if a worker dies: Beam would wait for it for ever."""
-    direct = options.view_as(DirectOptions)
-    named = any(flag.startswith("--direct_num_workers") for flag in options._flags)
-    workers = direct.direct_num_workers = count_workers(job, direct.direct_num_workers * named)
-    environment = None
-    if workers > 1 or direct.direct_running_mode == "multi_processing":
-        environment = SubprocessSDKEnvironment.from_command_string(_worker_command())
-    direct.direct_running_mode = None  # Any mode would replace our command with Beam's.
+    environment = _choose_workers(options, job)
     worker = options.view_as(WorkerOptions)
     worker.default_sdk_harness_log_level = worker.default_sdk_harness_log_level or "ERROR"
     encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
@@ -72,13 +68,15 @@ def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions
             advice = "If memory ran out, lower --direct_num_workers. Finished shards are kept"
             message = f"A worker died ({failure.exc_value}). {advice}: rerun to resume."
             outcome.put(NewsmillError(message))
-        elif outcome.empty():
+        elif not isinstance(failure.exc_value, grpc.RpcError):
             usual_hook(failure)
 
-    # A lost worker also breaks its channels, of which Beam logs long tracebacks.
+    # A lost worker also breaks its channels, of which Beam would print long tracebacks.
     logging.getLogger("apache_beam.runners.worker.data_plane").setLevel(logging.CRITICAL)
     usual_hook, threading.excepthook = threading.excepthook, on_thread_error
     threading.Thread(target=run, daemon=True).start()
+    while outcome.empty():  # A blocking wait misses a Ctrl-C that lands on another thread.
+        time.sleep(0.05)
     error = outcome.get()
     if error is not None:
         with contextlib.suppress(queue.Empty):  # A death can surface first as a broken channel.
@@ -86,6 +84,20 @@ def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions
         assert error is not None
         raise error
     threading.excepthook = usual_hook
+
+
+def _choose_workers(options: PipelineOptions, job: Job) -> SubprocessSDKEnvironment | None:
+    """Sets the number of workers, and returns how to start one if they are processes."""
+    direct = options.view_as(DirectOptions)
+    named = {flag.partition("=")[0] for flag in options._flags}  # Beam's defaults do not count.
+    if "--direct_running_mode" in named and direct.direct_running_mode != "multi_processing":
+        return None
+    requested = direct.direct_num_workers if "--direct_num_workers" in named else None
+    direct.direct_num_workers = count_workers(job, requested)
+    direct.direct_running_mode = None  # Any mode would replace our command with Beam's.
+    if direct.direct_num_workers == 1:
+        return None
+    return SubprocessSDKEnvironment.from_command_string(_worker_command())
 
 
 def _worker_command() -> str:

@@ -1,5 +1,6 @@
 """A local worker process: Beam's own, made to end with its driver."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -7,6 +8,8 @@ import threading
 import time
 
 from transforms import lean_imports
+
+_SET_PARENT_DEATH_SIGNAL = 1
 
 
 def prepare_process() -> None:
@@ -22,14 +25,21 @@ def prepare_process() -> None:
 
 
 def _end_with(driver: int) -> None:
-    while os.getppid() == driver:
-        time.sleep(0.2)
-    os._exit(1)
+    """Has Linux kill this process when the driver ends. Other systems are polled."""
+
+    def poll() -> None:
+        while os.getppid() == driver:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    threading.Thread(target=poll, daemon=True).start()
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to report.
-    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
+    _end_with(int(sys.argv[1]))
     prepare_process()
     from apache_beam.runners.worker import sdk_worker_main
 

@@ -54,7 +54,8 @@ class Manifest:
             fields = json.loads(content)
             check_version(fields["format_version"], path)
             known = {name: fields[name] for name in cls.__dataclass_fields__}
-            return cls(**known | {"shards": [Shard(**shard) for shard in fields["shards"]]})
+            known["shards"] = [Shard(**shard) for shard in fields["shards"]]
+            return cls(**known)
         except (ValueError, KeyError, TypeError) as error:
             raise DatasetError(f"{path} is damaged, or not newsmill's: {error!r}") from error
 

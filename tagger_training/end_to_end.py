@@ -5,7 +5,7 @@ Gold events whose head word has one of the 19 light lemmas are left out, as they
 
 import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from schemas.records import Document, Event, Span
@@ -47,7 +47,8 @@ def _arguments(records: Sequence[Record], annotator: Annotator) -> Scores:
     for run in by_document([record for record in records if record.get("covers")]):
         tokens = list(map(gold.srl_tokens, run))
         document, offsets = _join(list(map(gold.srl_text, tokens)), annotator)
-        theirs, ours = defaultdict(list), defaultdict(list)
+        theirs: dict[str, list[Hashable]] = defaultdict(list)
+        ours: dict[str, list[Hashable]] = defaultdict(list)
         for record, (words, starts, _), at in zip(run, tokens, offsets, strict=True):
             for predicate in scored_predicates(record):
                 trigger = at + starts[predicate["index"]]

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -38,11 +39,12 @@ class Annotator:
 
             self._archive = SrlArchive(Path(settings.srl_archive), settings.device)
         self._threads = threadpoolctl.ThreadpoolController()
+        self._lock = threading.Lock()  # Some runners call a step from several threads.
 
     def annotate(self, article: Article, watch: Stopwatch | None = None) -> Document:
         """The article's row, before `transforms.labels` adds what depends on the summary."""
         # More threads would fight other workers for cores, and could round sums differently.
-        with self._threads.limit(limits=1):
+        with self._lock, self._threads.limit(limits=1):
             return self._annotate(article, watch or Stopwatch())
 
     def _annotate(self, article: Article, watch: Stopwatch) -> Document:

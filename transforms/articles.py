@@ -1,11 +1,14 @@
 """Documents before annotation, and those that never become rows."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 MAX_ARTICLE_CHARS = 300_000
 MAX_SUMMARY_CHARS = 20_000
 MAX_FILE_BYTES = 4 * 2**20  # For a file, archive member or line that holds one document.
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
 class Reason(StrEnum):
@@ -56,7 +59,8 @@ def vet(article: Article) -> Article | Reject:
         if size > limit:
             detail = f"the {part} has {size:,} characters; the limit is {limit:,}"
             return article.reject(Reason.TOO_LARGE, detail)
-    if "\0" in article.text:
+    start = article.text[:1000]
+    if len(_CONTROL.findall(start)) > 1 + len(start) // 20:
         return article.reject(Reason.UNREADABLE, "binary data, or UTF-16 with no byte order mark")
     if not any(map(str.isalnum, article.text)):
         return article.reject(Reason.NO_ARTICLE, "the article has no words")

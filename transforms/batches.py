@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from schemas.records import Document
 from transforms.annotation_settings import AnnotationSettings
-from transforms.articles import Article, Reason, Reject
+from transforms.articles import Article, Reason, Reject, vet
 from transforms.cleaning import clean_article
 from transforms.labels import label_document
 from transforms.lean_imports import hiding
@@ -44,7 +44,12 @@ def annotate_batch(batch: Batch[Article], settings: AnnotationSettings) -> Batch
             with hiding("torch"):  # Imported here, so that a driver never imports spaCy.
                 from transforms.annotator import shared_annotator
             annotator = shared_annotator(settings)
-    return _each(batch, lambda article: annotator.annotate(article, watch), watch)
+
+    def annotate(article: Article) -> Document | Reject:
+        vetted = vet(article)  # A user's own pipeline may not have used our readers.
+        return vetted if isinstance(vetted, Reject) else annotator.annotate(vetted, watch)
+
+    return _each(batch, annotate, watch)
 
 
 def label_batch(batch: Batch[Document], oracle_min_gain: int = 1) -> Batch[Document]:

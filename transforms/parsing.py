@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import spacy
@@ -22,6 +22,7 @@ from transforms.spacy_model import find_model
 
 # spaCy keeps every word that it has seen, so the model is loaded afresh past this many strings.
 _MAX_STRINGS = 400_000
+_NETWORKS = ("tok2vec", "tagger", "parser", "ner")
 _BATCH_SENTENCES = 64
 # spaCy takes quadratic time on a long run without white space, so such a run is one token.
 _ENDLESS_WORD = re.compile(r"(?<!\S)(\S{400,})")
@@ -86,7 +87,7 @@ class Parser:
         sentences: list[Sentence] = []
         for first in range(0, len(runs), _BATCH_SENTENCES):
             batch = runs[first : first + _BATCH_SENTENCES]
-            docs = self._apply(("tok2vec", "tagger", "parser", "ner"), batch)
+            docs = self._apply(_NETWORKS, batch)
             for run, doc in zip(batch, docs, strict=True):
                 sentences.extend(self._sentences(run, doc))
         return sentences
@@ -144,24 +145,29 @@ class Parser:
 
 def _load(model: Path) -> Language:
     nlp = spacy.load(model, exclude=["senter"])
+    _speed_up(nlp)
+    _adapt_tokenizer(nlp)
+    return nlp
+
+
+def _speed_up(nlp: Any) -> None:
     # NumPy's OpenBLAS multiplies these matrices several times as fast as the BLIS in spaCy.
     ops = NumpyOps(use_blis=False)
-    for _, component in nlp.pipeline:
-        for layer in component.model.walk() if getattr(component, "model", None) else ():  # type: ignore[attr-defined]
+    for name in _NETWORKS:
+        for layer in nlp.get_pipe(name).model.walk():
             layer.ops = ops
-    index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")  # type: ignore[attr-defined]
+    index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")
     for pos, lemmas in list(index.items()):
-        index[pos] = set(lemmas)  # Lists, which the lemmatizer would search from end to end.
-    rules = nlp.tokenizer.rules  # type: ignore[attr-defined]
-    # Docs are built from bare words, so the norms that the tokenizer would have given to
-    # clitics and abbreviations go into the vocabulary.
-    norms = defaultdict(set)
+        index[pos] = set(lemmas)  # They were lists, which each lookup searched from end to end.
+
+
+def _adapt_tokenizer(nlp: Any) -> None:
+    """Docs are built from bare words, so the tokenizer's norms move into the vocabulary."""
+    rules, norms = nlp.tokenizer.rules, defaultdict(set)
     for piece in itertools.chain.from_iterable(rules.values()):
         if NORM in piece and any(mark in piece[ORTH] for mark in "'\u2019."):
             norms[piece[ORTH]].add(piece[NORM])
     for word, choices in norms.items():
         if len(choices) == 1:
             nlp.vocab[word].norm_ = choices.pop()
-    extra = {word: [{ORTH: word}] for word in _ABBREVIATIONS.split()}
-    nlp.tokenizer.rules = {**rules, **extra}  # type: ignore[attr-defined]
-    return nlp
+    nlp.tokenizer.rules = rules | {word: [{ORTH: word}] for word in _ABBREVIATIONS.split()}

@@ -113,6 +113,8 @@ def _read_keys(path: str) -> list[str]:
             entries = [line.strip() for line in open_text(file) if line.strip()]
     except (OSError, EOFError) as error:
         raise NewsmillError(f"Cannot read the split list {path}: {error}") from error
+    if not entries:
+        raise NewsmillError(f"The split list {path} is empty.")
     return [
         hashlib.sha1(entry.encode()).hexdigest()
         if entry.startswith(("http://", "https://"))

@@ -9,6 +9,8 @@ _FTFY = ftfy.TextFixerConfig(uncurl_quotes=False, unescape_html=True, explain=Fa
 _SUSPECT = re.compile(r"[^\n -%'-~]")  # Anything but plain ASCII without "&".
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
+_HTML_BREAK = re.compile(r"</?(?:p|br|div)(?: [^<>]{0,200})?/?>", re.IGNORECASE)
+_HTML_INLINE = re.compile(r"</?(?:a|b|i|u|em|strong|span)(?: \w+=[^<>]{0,500})?>", re.IGNORECASE)
 _PTB = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
 _PTB_BRACKET = re.compile(r"-([LR][RSC]B)-", re.IGNORECASE)
 _TOKENISED = re.compile(r" (?:, |'s |n't |'' )|-[LR]RB-")
@@ -28,8 +30,9 @@ _DETOKENISE = [
 
 
 def paragraphs(text: str) -> list[str]:
-    """The paragraphs, each on one line, with double encoding and PTB brackets undone."""
+    """The paragraphs, each on one line, with double encoding, HTML and PTB brackets undone."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u2029", "\n\n")
+    text = _HTML_INLINE.sub("", _HTML_BREAK.sub("\n\n", text))
     parts = (
         _INVISIBLE.sub("", ftfy.fix_text(part, _FTFY)) if _SUSPECT.search(part) else part
         for part in _PARAGRAPH_BREAK.split(text)

@@ -6,11 +6,13 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from schemas.errors import NewsmillError
 from schemas.manifest import MANIFEST_NAME, UNIT_NAME
 from transforms import storage
 from transforms.job.job import WORK_FOLDER
+from transforms.readers.decoding import name_as_text
 from transforms.readers.files import InputFile
 from transforms.readers.formats import (
     SUPPORTED,
@@ -48,31 +50,37 @@ def normalise(path: str) -> str:
 def list_inputs(inputs: Sequence[str], lists: Sequence[str] = ()) -> Listing:
     """Expands files, folders and globs. Each must yield something to read."""
     found: dict[str, FileInfo] = {}
-    ignored: list[str] = []
-    bases = []
+    ignored, bases = [], []
     for given in inputs:
         base, infos = _expand(given)
         bases.append(base)
         if [info.path for info in infos] == [given]:
             _check_named_file(infos[0])
-            usable = infos + _sibling_targets(given)
         else:
-            infos = [i for i in infos if _is_data(i.path, base) and i.path not in lists]
-            usable = [info for info in infos if _is_read_unasked(info.path)]
-            ignored += [info.path for info in infos if not _is_read_unasked(info.path)]
-        if not any(detect_format(info.path) is not Format.TARGET for info in usable) and not any(
-            pair_key(path) == pair_key(given) for path in inputs if path != given
-        ):
+            data = [info for info in infos if _is_data(info.path, base) and info.path not in lists]
+            infos = [info for info in data if _is_read_unasked(info.path)]
+            ignored += [info.path for info in data if not _is_read_unasked(info.path)]
+        if not infos:
             raise NewsmillError(f"{given} holds no file to read. Formats: {SUPPORTED}.")
-        found.update((info.path, info) for info in usable)
-    shared = os.path.commonprefix([f"{base}/" for base in bases]).rfind("/") + 1
+        found.update((info.path, info) for info in infos)
+    found |= {info.path: info for path in found for info in _sibling_targets(path)}
+
+    shared = len(_shared_folder(bases))
     targets = {pair_key(path): path for path in found if detect_format(path) is Format.TARGET}
     files = []
     for path, info in found.items():
         if (kind := detect_format(path)) is not Format.TARGET:
             target = targets.pop(pair_key(path), None) if kind is Format.SOURCE else None
             files.append(InputFile(path, path[shared:], info.size, target))
+    if not files:
+        raise NewsmillError(f"{inputs[0]} holds no file to read: a .target needs its .source.")
     return Listing(files, [*ignored, *targets.values()], _digest(list(found.values()), shared))
+
+
+def _shared_folder(folders: Sequence[str]) -> str:
+    """With its final slash."""
+    levels = zip(*(folder.split("/") for folder in folders), strict=False)
+    return "".join(f"{names[0]}/" for names in takewhile(lambda n: len(set(n)) == 1, levels))
 
 
 def find_split_lists(named: Sequence[str], inputs: Sequence[str]) -> list[str]:
@@ -113,9 +121,8 @@ def _folder_of(given: str) -> str:
     """The folder that an input is, or lies in."""
     if os.path.isdir(given):
         return given
-    if os.path.isfile(given) or (storage.is_remote(given) and detect_format(given)):
-        if not glob.has_magic(given) or os.path.isfile(given):
-            return given.rpartition("/")[0]
+    if os.path.isfile(given) or (detect_format(given) and not glob.has_magic(given)):
+        return given.rpartition("/")[0]
     return re.sub(r"/[^/]*[*?\[].*", "", given)
 
 
@@ -173,7 +180,7 @@ def _digest(infos: Sequence[FileInfo], shared: int) -> str:
     for info in infos:
         by_content = small and not storage.is_remote(info.path)
         stamp = _content_digest(info.path) if by_content else info.modified
-        digest.update(ascii((info.path[shared:], info.size, stamp)).encode())
+        digest.update(ascii((name_as_text(info.path[shared:]), info.size, stamp)).encode())
     return digest.hexdigest()[:16]
 
 

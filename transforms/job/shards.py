@@ -42,9 +42,12 @@ def write_shard(output: Output, batch: Batch[Document]) -> Receipt:
             checksum = hashlib.sha256(content).hexdigest()
             path = f"{split}/{batch.name}.parquet"
             shard = Shard(path, split, len(batch.items), len(content), checksum)
+        rejects_path = f"{output.root}/{REJECTS_FOLDER}/{batch.name}.jsonl"
         if batch.rejects:
             lines = "".join(json.dumps(asdict(reject)) + "\n" for reject in batch.rejects)
-            output.write(f"{output.root}/{REJECTS_FOLDER}/{batch.name}.jsonl", lines.encode())
+            output.write(rejects_path, lines.encode())
+        else:
+            storage.delete([rejects_path])  # An interrupted run may have had some.
     receipt = Receipt(
         shard,
         rejects=dict(Counter(reject.reason for reject in batch.rejects)),

@@ -54,7 +54,10 @@ class Index:
 def read_index(job: Job, group: int) -> Index:
     """The index of a staged group."""
     fields = read_json(job.staged(f"index-{group}.json"))
-    units = [StagedUnit(*unit[:3], [Entry(*e) for e in unit[3]]) for unit in fields["units"]]
+    units = [
+        StagedUnit(name, split, chars, [Entry(*entry) for entry in entries])
+        for name, split, chars, entries in fields["units"]
+    ]
     return Index(units, fields["oddities"], fields["seconds"])
 
 

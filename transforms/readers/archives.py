@@ -49,7 +49,7 @@ def read_archive(
                 yield too_large(source)
             elif content := archive.extractfile(member):
                 yield read_single(content, name, name, source)
-        if archive.fileobj.read(2**20).strip(b"\0"):  # type: ignore[union-attr]
+        if archive.fileobj.read(2**20).strip(b"\0"):
             raise tarfile.ReadError("there is data after the end-of-archive mark")
     while stream.read(2**20):  # Reaching the end makes gzip verify its checksum.
         pass

@@ -4,7 +4,7 @@ import codecs
 import gzip
 import io
 from collections.abc import Iterator
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from transforms.articles import MAX_FILE_BYTES
 
@@ -31,7 +31,12 @@ def decode(content: bytes) -> str:
     return content.decode(*_codec(content)).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decompressed(file: IO[bytes]) -> io.BufferedReader:
+def name_as_text(name: str) -> str:
+    """A file name without the escapes by which Python keeps bytes that its locale cannot decode."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "newsmill.windows")
+
+
+def decompressed(file: IO[bytes]) -> "io.BufferedReader[Any]":
     """A file's content, gunzipped if it is gzip, whatever its name says."""
     stream = io.BufferedReader(cast(io.RawIOBase, file), _SNIFF_BYTES)
     if stream.peek(2).startswith(b"\x1f\x8b"):

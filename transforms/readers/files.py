@@ -5,6 +5,7 @@ import gzip
 import tarfile
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from schemas.errors import NewsmillError
 from transforms import storage
 from transforms.articles import Article, Reason, Reject, vet
 from transforms.readers.archives import read_archive
-from transforms.readers.decoding import decompressed
+from transforms.readers.decoding import decompressed, name_as_text
 from transforms.readers.formats import Format, detect_format, without_gz
 from transforms.readers.pairs import read_pair
 from transforms.readers.rows import Columns, row_article
@@ -51,6 +52,9 @@ def read_file(
     kind = detect_format(file.path)
     try:
         for item in _read(file, kind, columns, ignore):
+            doc_id = item.doc_id and name_as_text(item.doc_id)
+            if doc_id != item.doc_id or not item.source.isascii():
+                item = replace(item, doc_id=doc_id or "", source=name_as_text(item.source))
             yield vet(item) if isinstance(item, Article) else item
     except _DAMAGE as error:
         if kind is not Format.SINGLE:

@@ -38,9 +38,8 @@ class WordPieces:
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in an article is only text.
         self._tokenizer = tokenizer
-        self._cls, self._sep, self._unknown = map(
-            tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]")
-        )
+        ids = tokenizer.get_vocab()
+        self._cls, self._sep, self._unknown = ids["[CLS]"], ids["[SEP]"], ids["[UNK]"]
         self._split = functools.lru_cache(maxsize=100_000)(self._encode)
 
     def _encode(self, word: str) -> tuple[int, ...]:

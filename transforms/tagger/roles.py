@@ -67,4 +67,4 @@ def viterbi(
     for step in reversed(range(scores.shape[1])):
         onward = transitions.T[following] * (step < last_steps)[:, None]
         following = paths[:, step] = (best[:, step] + onward).argmax(axis=1)
-    return [path[:length] for path, length in zip(paths.tolist(), lengths, strict=True)]
+    return [path[:length].tolist() for path, length in zip(paths, lengths, strict=True)]

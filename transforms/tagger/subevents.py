@@ -151,7 +151,8 @@ class SubeventLinker:
             inputs @ weights["parent"] + weights["bias"],
             inputs @ weights["child"],
         )
-        links, standing = [], np.zeros(count)
+        links: list[tuple[int, int]] = []
+        standing = np.zeros(count)
         for parents, children, features in events.pairs():
             hidden = features @ weights["pair"]
             hidden += as_parent[parents]

@@ -9,10 +9,9 @@ from transforms.tagger.roles import Floats
 from transforms.tagger.settings import TaggerSettings
 
 # Liu et al. (2018) leave out these light and reporting verbs.
-LIGHT_LEMMAS = frozenset(
-    "appear be become do get give go have keep make put seem set take "
-    "argue claim say suggest tell".split()
-)
+_LIGHT = "appear be become do get give go have keep make put seem set take"
+_REPORTING = "argue claim say suggest tell"
+LIGHT_LEMMAS = frozenset(_LIGHT.split() + _REPORTING.split())
 
 
 def is_verb(sentence: Sentence, token: int) -> bool:

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Sets up .venv on first use, then annotates. Flags go to `python -m pipelines.annotate`.
+# NEWSMILL_EXTRAS=train,gcp adds extras; those that the flags call for are added anyway.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+extras=${NEWSMILL_EXTRAS:-}
+flags=$(printf '%s ' "$@" | tr '[:upper:]' '[:lower:]')
+[[ $flags == *dataflow* || $flags == *gs://* ]] && extras+=,gcp
+[[ $flags == *s3://* ]] && extras+=,aws
+[[ $flags == *daskrunner* ]] && extras+=,dask
+[[ $flags == *--srl_archive* ]] && extras+=,train
+
+"$root/scripts/install.sh" "$extras"
+exec "$root/.venv/bin/python" -m pipelines.annotate "$@"

@@ -1,0 +1,84 @@
+import itertools
+from collections import Counter
+from fractions import Fraction
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rouge_score.tokenizers import DefaultTokenizer
+
+from schemas import OracleGroup
+from tests.jobs import STORIES
+from transforms.oracles import edu_oracle, sentence_oracle
+from transforms.rouge import rouge_tokens
+
+units = st.lists(st.lists(st.sampled_from("abcdef"), max_size=6), max_size=7)
+
+
+def lcs(first, second):
+    table = [[0] * (len(second) + 1) for _ in range(len(first) + 1)]
+    for (i, a), (j, b) in itertools.product(enumerate(first), enumerate(second)):
+        table[i + 1][j + 1] = table[i][j] + 1 if a == b else max(table[i][j + 1], table[i + 1][j])
+    return table[-1][-1]
+
+
+def naive_edu_oracle(edus, summary, min_gain):
+    used, groups = set(), []
+    for sentence in summary:
+        gains = {}
+        while free := [i for i in range(len(edus)) if i not in used]:
+            lengths = [
+                lcs(sentence, [w for e in sorted([*gains, i]) for w in edus[e]]) for i in free
+            ]
+            gain = max(lengths) - sum(gains.values())
+            if gain < (min_gain if gains else 1):
+                break
+            best = free[lengths.index(max(lengths))]
+            gains[best] = gain
+            used.add(best)
+        recall = sum(gains.values()) / len(sentence) if sentence else 0
+        groups.append(OracleGroup(sorted(gains), [gains[i] for i in sorted(gains)], recall))
+    return groups
+
+
+def rouge_1_plus_2(sentences, summary):
+    total = Fraction()
+    for n in (1, 2):
+        ours, theirs = (
+            Counter(tuple(s[i : i + n]) for s in text for i in range(len(s) - n + 1))
+            for text in (sentences, summary)
+        )
+        total += Fraction(2 * (ours & theirs).total(), ours.total() + theirs.total() or 1)
+    return total
+
+
+@settings(max_examples=300)
+@given(units, units, st.integers(1, 3))
+def test_edu_oracle_equals_a_naive_one(edus, summary, min_gain):
+    assert edu_oracle(edus, summary, min_gain) == naive_edu_oracle(edus, summary, min_gain)
+
+
+def test_groups_are_in_document_order_and_never_share_an_edu():
+    edus = [["fire"], ["mill", "burns"], ["mill", "burns"]]
+    assert edu_oracle(edus, [["fire", "mill", "burns", "down"], ["mill"], ["mill"]]) == [
+        OracleGroup([0, 1], [1, 2], 0.75),
+        OracleGroup([2], [1], 1.0),
+        OracleGroup([], [], 0.0),
+    ]
+
+
+@given(units, units)
+def test_sentence_oracle_equals_a_naive_one(sentences, summary):
+    def score(indices):
+        return rouge_1_plus_2([sentences[i] for i in indices], summary)
+
+    chosen = []
+    while options := [[*chosen, i] for i in range(len(sentences)) if i not in chosen]:
+        if score(max(options, key=score)) <= score(chosen):
+            break
+        chosen = max(options, key=score)
+    assert sentence_oracle(sentences, summary) == sorted(chosen)
+
+
+def test_tokens_are_those_of_rouge_score():
+    text = b" ".join(STORIES).decode() + " Caf\u00e9s' U.S.-led 3.5% DYING \u0130stanbul a_b"
+    assert rouge_tokens(text) == DefaultTokenizer(use_stemmer=True).tokenize(text)
