@@ -117,7 +117,7 @@ def score_frames(records: Sequence[Record], annotator: Annotator) -> Scores:
             for target, token in zip(record["targets"], tokens, strict=True):
                 total += 1
                 if (unit := unit_name(target["lemma"], target["pos"])) in frames.lexicon:
-                    right += frames.choose(unit, vectors[token]) == target["frame"]
+                    right += frames.rank(unit, vectors[token])[0] == target["frame"]
                     baseline += frames.lexicon[unit][0].frame == target["frame"]
     return {"frame_accuracy": 100 * right / total, "most_frequent_frame": 100 * baseline / total}
 

@@ -26,7 +26,11 @@ class Tally:
     @property
     def f1(self) -> float:
         """In per cent."""
-        return 200 * self.right / max(1, self.found + self.gold)
+        return self.f(1)
+
+    def f(self, beta: float) -> float:
+        """The F-measure in per cent. A `beta` below 1 favours precision."""
+        return 100 * (1 + beta**2) * self.right / max(1, self.found + beta**2 * self.gold)
 
 
 def count_overlaps(found: Iterable[int], gold: Sequence[Collection[int]]) -> Tally:

@@ -17,10 +17,12 @@ from transforms.sentence import Sentence
 from transforms.tagger import settings as files
 from transforms.tagger.mentions import Mention
 from transforms.tagger.roles import Floats
-from transforms.tagger.subevents import Events, SubeventLinker
+from transforms.tagger.event_pairs import EventPairs
+from transforms.tagger.subevents import SubeventLinker
+from transforms.tagger.triggers import LIGHT_LEMMAS
 
 # Sixty articles are few, so several small, heavily regularised networks are averaged.
-MEMBERS, HIDDEN, EPOCHS = 6, 16, 12
+MEMBERS, HIDDEN, EPOCHS = 6, 16, 10
 VECTOR_SCALE, VECTOR_DROPOUT = 0.3, 0.6
 RATE, DECAY = 3e-3, 0.1
 
@@ -46,8 +48,10 @@ def gold_links(record: gold.Record) -> set[tuple[int, int]]:
     return {(number[relation["head"]], number[relation["tail"]]) for relation in relations}
 
 
-def read_gold_events(folder: Path, split: str, annotator: Annotator) -> list[GoldEvents]:
-    """Parses and encodes each article, taking the gold events as its triggers."""
+def read_gold_events(
+    folder: Path, split: str, annotator: Annotator, with_own_triggers: bool = False
+) -> list[GoldEvents]:
+    """Parses and encodes each article. Its triggers are the gold events, and optionally ours."""
     documents = []
     for record in gold.gold_records(folder, "subevents", split):
         sentences = annotator.parser.parse(record["text"])
@@ -56,7 +60,14 @@ def read_gold_events(folder: Path, split: str, annotator: Annotator) -> list[Gol
             number = bisect.bisect(starts, event["start"]) - 1
             tokens = gold.covered_tokens(sentences[number], event)
             places.append((number, gold.head_token(sentences[number], tokens)))
-        distinct = sorted(set(places))
+        own = (
+            annotator.tagger.tag(sentences, LIGHT_LEMMAS, find_arguments=False)
+            if with_own_triggers
+            else []
+        )
+        distinct = sorted(
+            {*places, *((n, p.token) for n, t in enumerate(own) for p in t.predicates)}
+        )
         triggers = [[token for at, token in distinct if at == n] for n in range(len(sentences))]
         taggings = annotator.tagger.tag(sentences, triggers=triggers, find_arguments=False)
         mentions = annotator.mentions(sentences, taggings)
@@ -68,8 +79,9 @@ def read_gold_events(folder: Path, split: str, annotator: Annotator) -> list[Gol
 def train_subevent_head(gold_folder: Path, folder: Path, annotator: Annotator) -> None:
     """Writes the head into the tagger's folder, with the threshold that is best on dev."""
     train, dev = (read_gold_events(gold_folder, split, annotator) for split in ("train", "dev"))
-    weights = fit(train)
-    described = [Events.of(d.sentences, d.mentions, weights["centre"]) for d in dev]
+    # Unless it also sees our own triggers, it learns that every noun is a likely parent.
+    weights = fit(train + read_gold_events(gold_folder, "train", annotator, with_own_triggers=True))
+    described = [EventPairs(d.sentences, d.mentions, weights["centre"]) for d in dev]
 
     def dev_f1(threshold: float) -> float:
         linker = SubeventLinker(weights | {"threshold": np.array([threshold], np.float32)})
@@ -108,8 +120,8 @@ def fit(documents: Sequence[GoldEvents], seed: int = 0) -> dict[str, Floats]:
     centre, scale = vectors.mean(axis=0), VECTOR_SCALE / vectors.std(axis=0).mean()
     examples = []
     for document in (d for d in documents if len(d.mentions) > 1):
-        events = Events.of(document.sentences, document.mentions, centre)
-        parents, children, features = map(np.concatenate, zip(*events.pairs(), strict=True))
+        events = EventPairs(document.sentences, document.mentions, centre)
+        parents, children, features = map(np.concatenate, zip(*events.blocks(), strict=True))
         links = {(document.rows[parent], document.rows[child]) for parent, child in document.links}
         labels = np.array([pair in links for pair in zip(parents, children, strict=True)], "f")
         arrays = (events.vectors * scale, events.traits, parents, children, features, labels)

@@ -1,6 +1,5 @@
 """Chooses the tagger's decision rules on dev data."""
 
-import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from transforms.tagger.settings import TaggerSettings
 from transforms.tagger.tagger import Tagger
 from transforms.tagger.triggers import LIGHT_LEMMAS, find_triggers
 
-_THRESHOLDS = (0, -0.5, 0.5, -1, 1, -2, 2, -3, -4)
+_THRESHOLDS = (0, -0.5, 0.5, -1, 1, -2, 2, -3, 3)
 
 
 def tune(gold_folder: Path, folder: Path, srl: str = "ewt") -> TaggerSettings:
@@ -45,17 +44,19 @@ def _trigger_rules(gold_folder: Path, parser: Parser, tagger: Tagger) -> TaggerS
         ):
             cases.append((sentence, tagging.logits, gold_triggers(sentence, record["events"])))
 
-    def f1(settings: TaggerSettings) -> float:
+    def score(settings: TaggerSettings, beta: float) -> float:
         tallies = (
             count_overlaps(find_triggers(s, logits, range(len(s)), settings, LIGHT_LEMMAS), events)
             for s, logits, events in cases
         )
-        return sum(tallies, Tally()).f1
+        return sum(tallies, Tally()).f(beta)
 
-    verb_rules = itertools.product([1], (0, 0.5), [0], _THRESHOLDS)
-    settings = max((TaggerSettings(verb_rule=rule) for rule in verb_rules), key=f1)
-    noun_rules = itertools.product([1], (0, 0.5), (0, 0.5), _THRESHOLDS)
-    return max((replace(settings, noun_rule=rule) for rule in noun_rules), key=f1)
+    verbs = [TaggerSettings(verb_rule=(1, 0.5, 0, threshold)) for threshold in _THRESHOLDS]
+    settings = max(verbs, key=lambda candidate: score(candidate, beta=1))
+    # ECB+ marks leads, which are thick with events. The rule with the best F1 there takes
+    # *weather* and *photo* for events in an article's body, so nouns are chosen for precision.
+    nouns = [replace(settings, noun_rule=(1, 0.5, 0.5, threshold)) for threshold in _THRESHOLDS]
+    return max(nouns, key=lambda candidate: score(candidate, beta=1 / 3))
 
 
 def _edu_threshold(gold_folder: Path, parser: Parser, tagger: Tagger) -> float:

@@ -90,15 +90,11 @@ class Annotator:
         mentions = []
         for number, (sentence, tagging) in enumerate(zip(sentences, taggings, strict=True)):
             found = []
-            for predicate in tagging.predicates:
-                unit = self.frames.unit_of(sentence, predicate.token)
-                frame = self.frames.choose(unit, predicate.vector) if unit else None
+            for token, vector, arguments in tagging.predicates:
+                frame = self.frames.frame_of(sentence, token, vector)
                 if kept is None or frame in kept:
-                    found.append(
-                        Mention(
-                            number, predicate.token, predicate.vector, predicate.arguments, frame
-                        )
-                    )
+                    logits = tagging.logits[token, :3]
+                    found.append(Mention(number, token, vector, logits, arguments, frame))
             mentions += self._with_archive_arguments(sentence, found)
         return mentions
 

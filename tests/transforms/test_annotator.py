@@ -11,7 +11,7 @@ from tests.jobs import STORIES
 from tests.srl_fixture import write_archive
 from transforms.api import AnnotationSettings, annotate_text
 from transforms.tagger.roles import LABELS, bio_constraints, decode_arguments, viterbi
-from transforms.tagger.subevents import REACH
+from transforms.tagger.event_pairs import REACH
 
 TEXT = (
     "Police arrested two men in Chicago on Monday after an explosion destroyed a factory. "
@@ -52,6 +52,12 @@ def test_frames_depend_on_context():
     sacked = annotate_text("The company fired its manager for misconduct.")
     assert event_of(sacked, "fire").frame == "Firing"
     assert event_of(shot, "fire").frame in ("Shoot_projectiles", "Use_firearm")
+
+
+def test_an_event_never_gets_the_frame_of_a_thing():
+    document = annotate_text("She won the race on Saturday with a late game-winner.")
+    assert {event.lemma: event.frame for event in document.events}.get("race") != "Type"
+    assert "game" not in {event.lemma for event in document.events}
 
 
 def test_light_verbs_are_optional_but_auxiliaries_are_never_events():

@@ -11,5 +11,6 @@ class Mention(NamedTuple):
     sentence: int
     token: int
     vector: Floats
+    logits: Floats  # Of its being an event, a predicate and an eventive noun.
     arguments: list[Argument]  # The likeliest first.
     frame: str | None

@@ -3,6 +3,7 @@
 import gzip
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
@@ -29,8 +30,7 @@ from transforms.tagger.triggers import find_triggers
 _BATCH_PIECES = 192
 
 
-@dataclass(frozen=True, slots=True)
-class Predicate:
+class Predicate(NamedTuple):
     """An event's head word. Indices count from the start of its sentence."""
 
     token: int

@@ -25,7 +25,16 @@ def is_candidate(sentence: Sentence, token: int, excluded_lemmas: Collection[str
         (is_verb(sentence, token) or sentence.tags[token].startswith("NN"))
         and sentence.lemmas[token].lower() not in excluded_lemmas
         and any(map(str.isalpha, sentence.words[token]))
+        and not _opens_compound(sentence, token)
     )
+
+
+def _opens_compound(sentence: Sentence, token: int) -> bool:
+    """As *game* does in *game-winner*, and *strike* in *strike-hit*."""
+    end = sentence.starts[token] + len(sentence.words[token])
+    if sentence.words[token + 1 : token + 2] != ["-"] or sentence.starts[token + 1] != end:
+        return False
+    return token + 2 < len(sentence) and sentence.tags[token + 2].startswith(("NN", "VB", "JJ"))
 
 
 def find_triggers(
