@@ -46,7 +46,7 @@ def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions
     """Runs a pipeline, and fails at once if a worker dies: Beam would wait for it for ever."""
     environment = _choose_workers(options, job)
     worker = options.view_as(WorkerOptions)
-    worker.default_sdk_harness_log_level = worker.default_sdk_harness_log_level or "ERROR"
+    worker.default_sdk_harness_log_level = worker.default_sdk_harness_log_level or "CRITICAL"
     encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
     info = fn_runner.ExtendedProvisionInfo(
         beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)

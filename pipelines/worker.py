@@ -1,5 +1,6 @@
 """A local worker process: Beam's own, made to end with its driver."""
 
+import contextlib
 import ctypes
 import os
 import signal
@@ -43,4 +44,6 @@ if __name__ == "__main__":
     prepare_process()
     from apache_beam.runners.worker import sdk_worker_main
 
-    sdk_worker_main.main(sys.argv[:1])
+    # Beam prints a step's traceback here, and also sends it to the driver, which reports it.
+    with open(os.devnull, "w") as nowhere, contextlib.redirect_stderr(nowhere):
+        sdk_worker_main.main(sys.argv[:1])

@@ -22,7 +22,7 @@ from transforms.tagger.subevents import SubeventLinker
 from transforms.tagger.triggers import LIGHT_LEMMAS
 
 # Sixty articles are few, so several small, heavily regularised networks are averaged.
-MEMBERS, HIDDEN, EPOCHS = 6, 16, 10
+MEMBERS, HIDDEN, EPOCHS = 6, 16, 5
 VECTOR_SCALE, VECTOR_DROPOUT = 0.3, 0.6
 RATE, DECAY = 3e-3, 0.1
 
@@ -80,7 +80,8 @@ def train_subevent_head(gold_folder: Path, folder: Path, annotator: Annotator) -
     """Writes the head into the tagger's folder, with the threshold that is best on dev."""
     train, dev = (read_gold_events(gold_folder, split, annotator) for split in ("train", "dev"))
     # Unless it also sees our own triggers, it learns that every noun is a likely parent.
-    weights = fit(train + read_gold_events(gold_folder, "train", annotator, with_own_triggers=True))
+    with_ours = read_gold_events(gold_folder, "train", annotator, with_own_triggers=True)
+    weights = fit(3 * train + with_ours)
     described = [EventPairs(d.sentences, d.mentions, weights["centre"]) for d in dev]
 
     def dev_f1(threshold: float) -> float:

@@ -83,6 +83,15 @@ def test_a_disk_that_fills_at_any_write(sample_output, tmp_path, monkeypatch, ca
     assert_resumes(SAMPLE, tmp_path, rows(sample_output))
 
 
+def test_an_error_in_a_worker_is_one_line(corpus, tmp_path):
+    (tmp_path / "cut.tgz").write_bytes(corpus[0].read_bytes()[:-99])
+    flags = ["--input", tmp_path / "cut.tgz", "--output", tmp_path / "out"]
+    with start(*flags, "--direct_num_workers", 2) as job:
+        *_, last = lines = job.communicate(timeout=120)[0].splitlines()
+    assert job.returncode == 1 and len(lines) == 2, lines
+    assert last.startswith(f"error: {tmp_path}/cut.tgz is truncated")
+
+
 def test_two_workers_on_a_terminal_in_an_ascii_locale_with_spaces_in_paths(corpus, tmp_path):
     archive, expected = corpus
     (tmp_path / "my env").symlink_to(sys.prefix)

@@ -1,0 +1,118 @@
+"""Trains a tiny tagger on invented gold data, through the real commands."""
+
+import gzip
+import json
+import shutil
+import sys
+
+import numpy as np
+import pytest
+import torch
+from tokenizers import Tokenizer
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+from tagger_training import joint
+from tagger_training.__main__ import main
+from tagger_training.network import ArgumentScorer
+from tagger_training.scores import Tally, count_overlaps, link_f1
+from transforms.api import AnnotationSettings, annotate_text
+from transforms.tagger.roles import LABELS
+from transforms.tagger.settings import BUNDLED, TOKENIZER
+
+WORDS = ["Soldiers", "fired", "rockets", "because", "rebels", "attacked", "."]
+TEXT = " ".join(WORDS)
+SPANS = [[TEXT.index(word), TEXT.index(word) + len(word)] for word in WORDS]
+WHOLE = [[0, len(TEXT)]]
+EVENTS = [{"id": str(i), "start": SPANS[i][0], "end": SPANS[i][1]} for i in (1, 5)]
+ARGUMENTS = [{"role": "ARG0", "start": 0, "end": 1}, {"role": "ARG1", "start": 2, "end": 3}]
+PREDICATES = [
+    {"index": 1, "pos": "verb", "roleset": "fire.01", "args": ARGUMENTS},
+    {"index": 5, "pos": "verb", "roleset": "attack.01", "args": []},
+]
+TARGET = EVENTS[0] | {"lemma": "fire", "pos": "v", "frame": "Shoot_projectiles"}
+GOLD = {
+    "srl/ewt": {"doc": "d", "tokens": WORDS, "covers": ["verb"], "predicates": PREDICATES},
+    "edu/gum": {"tokens": SPANS, "sentences": WHOLE, "edus": [[0, 22], [23, len(TEXT)]]},
+    "triggers/ecbplus": {"annotated_sentences": WHOLE, "events": EVENTS},
+    "frames/fulltext": {"doc": "d", "targets": [TARGET]},
+    "subevents/hieve": {
+        "events": EVENTS,
+        "relations": [{"type": "parent_of", "head": "5", "tail": "1"}],
+    },
+}
+
+
+@pytest.fixture
+def flags(tmp_path):
+    for name, record in GOLD.items():
+        for split, count in (("train", 30), ("dev", 2)):
+            path = tmp_path / "gold" / f"{name}.{split}.jsonl"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text((json.dumps(record | {"text": TEXT}) + "\n") * count)
+    senses = [{"frame": name, "train": 0, "exemplars": 1} for name in ("Firing", TARGET["frame"])]
+    unit = json.dumps({"lemma": "fire", "pos": "v", "frames": senses}).encode()
+    (tmp_path / "gold/frames/lexical_units.jsonl.gz").write_bytes(gzip.compress(unit))
+
+    with gzip.open(f"{BUNDLED}/{TOKENIZER}") as file:
+        tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_buffer(file.read()))
+    tokenizer.save_pretrained(tmp_path / "bert")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    BertModel(BertConfig(num_hidden_layers=1, **sizes)).save_pretrained(tmp_path / "bert")
+    return ["--gold", tmp_path / "gold", "--encoder", tmp_path / "bert", "--epochs", 30]
+
+
+def command(monkeypatch, *flags):
+    monkeypatch.setattr(sys, "argv", ["tagger_training", *map(str, flags)])
+    return main()
+
+
+def test_a_tagger_learns_resumes_and_runs_in_the_pipeline(flags, tmp_path, monkeypatch):
+    run, resumed = tmp_path / "run", tmp_path / "resumed"
+    real_save = torch.save
+
+    def save_and_keep_the_first(state, path):
+        real_save(state, path)
+        if not resumed.exists():
+            resumed.mkdir()
+            shutil.copy(path, resumed / joint.CHECKPOINT)
+
+    monkeypatch.setattr(joint, "_SAVE_STEPS", 20)
+    monkeypatch.setattr(torch, "save", save_and_keep_the_first)
+    assert command(monkeypatch, "train", *flags, "--run", run) == 0
+    weights, scores = run / "weights", tmp_path / "scores.json"
+    assert (
+        command(monkeypatch, "evaluate", *flags[:2], "--tagger", weights, "--output", scores) == 0
+    )
+    for part in json.loads(scores.read_text()).values():
+        assert [part[k] for k in ("srl_f1", "trigger_f1", "frame_accuracy", "edu_f1")] == [100] * 4
+    fire, attack = annotate_text(TEXT, settings=AnnotationSettings(tagger=str(weights))).events
+    assert (fire.frame, fire.children, attack.children) == ("Shoot_projectiles", [], [0])
+
+    recipe = joint.Recipe(encoder=str(flags[3]), epochs=30)
+    assert torch.load(resumed / joint.CHECKPOINT)["step"] == 20
+    first, second = (joint.train_jointly(flags[1], r, recipe).state_dict() for r in (run, resumed))
+    assert all(torch.equal(first[name], second[name]) for name in first)
+
+
+def test_bad_gold_data_names_its_file(flags, tmp_path, monkeypatch, capsys):
+    (flags[1] / "srl/mine.train.jsonl").write_text('{"words": []}')
+    assert command(monkeypatch, "train", *flags, "--run", tmp_path / "run") == 1
+    assert "mine.train.jsonl is not in the srl format" in capsys.readouterr().err
+
+
+def test_the_crf_loss_is_a_probability_that_ignores_padding():
+    torch.manual_seed(0)
+    scorer, scores = ArgumentScorer(), torch.randn(1, 4, len(LABELS))
+    paths = [
+        [a, b, 0, 0] for a in range(len(LABELS)) if LABELS[a][0] != "I" for b in range(len(LABELS))
+    ]
+    with torch.no_grad():
+        losses = [scorer.loss(scores, torch.tensor([path]), torch.tensor([2])) for path in paths]
+    assert np.exp(-np.array(losses)).sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_measures_on_worked_examples():
+    assert count_overlaps([1, 2, 9], [[1, 2], [5]]) == Tally(right=1, found=3, gold=2)
+    # Parent first: 1 right of 2 found and 1 gold, so F1 is 2/3. Child first: 0.
+    assert link_f1([([(0, 1), (0, 2)], [(0, 1), (2, 1)])]) == pytest.approx(100 / 3)
