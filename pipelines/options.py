@@ -98,7 +98,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--max_reject_rate",
         type=_fraction,
         metavar="RATE",
-        help="fail above this share of rejects (default: 0.05, once there are more than 20)",
+        help="fail above this share of rejects (default: 0.05, past the first 20)",
     )
     add("--no_wait", action="store_true", help="exit once a Dataflow job is submitted")
     add("--help_beam", action="store_true", help="list Beam's flags and exit")

@@ -2,6 +2,7 @@
 
 from schemas.errors import NewsmillError
 from schemas.manifest import Manifest
+from transforms.articles import Reason
 from transforms.job.job import REJECTS_FOLDER
 
 _DEFAULT_REJECT_RATE, _DEFAULT_FREE_REJECTS = 0.05, 20
@@ -32,9 +33,11 @@ def check_reject_rate(manifest: Manifest, output: str, rate: float | None) -> No
     where = f"See {output}/{REJECTS_FOLDER}."
     if rejects == read:
         raise NewsmillError(f"All {read:,} documents were rejected. {where}")
-    if rate is None and rejects <= _DEFAULT_FREE_REJECTS:
-        return
-    rate = _DEFAULT_REJECT_RATE if rate is None else rate
+    if rate is None:
+        rate = _DEFAULT_REJECT_RATE
+        rejects -= manifest.rejects.get(Reason.REPEATED_ID, 0)  # Each of those has a row.
+        if rejects <= _DEFAULT_FREE_REJECTS:
+            return
     if rejects / read > rate:
         raise NewsmillError(
             f"{rejects / read:.1%} of the documents were rejected, more than --max_reject_rate "

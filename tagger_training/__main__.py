@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from schemas.errors import NewsmillError
 from tagger_training import joint
 from tagger_training.end_to_end import evaluate_end_to_end
 from tagger_training.evaluation import evaluate
-from tagger_training.export import export_network
+from tagger_training.export import FLOAT_FOLDER, export_network
 from tagger_training.frame_head import train_frame_head
 from tagger_training.framenet import read_lexicon
 from tagger_training.subevent_head import train_subevent_head
@@ -60,6 +61,9 @@ def _train(flags: argparse.Namespace) -> None:
         logger.info("Training the subevent head")
         annotator = Annotator(AnnotationSettings(tagger=str(folder), parents=False))
         train_subevent_head(flags.gold, folder, annotator)
+    for path in folder.iterdir():
+        if path.suffix != ".onnx":
+            shutil.copy(path, flags.run / FLOAT_FOLDER)
     print(f"Annotate with --tagger {folder}")
 
 

@@ -1,7 +1,6 @@
 """Writes a trained network as the int8 files that the pipeline loads."""
 
 import gzip
-import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +16,9 @@ from tagger_training.network import Network
 from transforms.sentence import Sentence
 from transforms.tagger import settings as files
 from transforms.tagger.inputs import WordPieces, argument_inputs
+
+# Beside the tagger's folder: the same graphs before quantising, to measure what that costs.
+FLOAT_FOLDER = "weights-float"
 
 
 @torch.no_grad()
@@ -54,13 +56,14 @@ def _export(
         name: {axis: f"{name}_{axis}" for axis in range(min(count, 2))}
         for name, count in dimensions.items()
     }
-    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+    full = path.parent.with_name(FLOAT_FOLDER) / path.name
+    full.parent.mkdir(exist_ok=True)
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The tracer's advice on batch sizes does not apply.
-        full = f"{scratch}/float.onnx"
         torch.onnx.export(
             module,
             tuple(inputs.values()),
-            full,
+            str(full),
             input_names=list(inputs),
             output_names=outputs,
             dynamic_axes=axes,
@@ -68,7 +71,7 @@ def _export(
             dynamo=False,
         )
         # Without VNNI, x86 sums int8 products in 16 bits. Seven-bit weights cannot overflow
-        # them, so scores do not depend on the kind of processor.
+        # them, so quality is the same with and without it.
         quantize_dynamic(
             full,
             path,

@@ -91,6 +91,12 @@ def test_a_document_that_breaks_an_annotator_becomes_a_reject(run, monkeypatch):
     assert run(files, "--max_reject_rate", "0.4")[0] == 0
 
 
+@pytest.mark.parametrize(("line", "status"), [('{"id": 1, "article": "Fire."}', 0), ("{", 1)])
+def test_by_default_many_rejects_fail_the_run_but_repeated_ids_do_not(run, line, status):
+    table = "\n".join(['{"id": 1, "article": "Fire."}', *[line] * 21])
+    assert run({"t.jsonl": table})[0] == status and len(rejects(run.output)) == 21
+
+
 def test_flags_that_shape_rows(run, tmp_path):
     frames = write_files(tmp_path, {"frames.txt": "Arrest\rArest\r"}) / "frames.txt"
     tagger = shutil.copytree(BUNDLED, tmp_path / "tagger", ignore=shutil.ignore_patterns(SUBEVENTS))

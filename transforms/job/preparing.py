@@ -5,10 +5,9 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from importlib import metadata
 
 from schemas.errors import NewsmillError
-from schemas.manifest import Manifest
+from schemas.manifest import RELEASE, Manifest
 from transforms import storage
 from transforms.job.job import Identity, Job, Output, Settings, read_json
 from transforms.job.listing import find_split_lists, list_inputs
@@ -49,8 +48,7 @@ class Preparation:
                 "digest": listing.digest,
             },
             settings=settings.describe() | {"split_lists": _digest(self._lists)},
-            models={"newsmill": metadata.version("newsmill")}
-            | settings.annotation.model_versions(),
+            models={"newsmill": RELEASE} | settings.annotation.model_versions(),
         )
         chars = sum(f.size * (3 if f.path.endswith(_COMPRESSED) else 1) for f in listing.files)
         chars = min(chars, settings.limit * _STORY_CHARS) if settings.limit else chars

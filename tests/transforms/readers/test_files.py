@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import tarfile
+import tracemalloc
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -200,6 +201,17 @@ def test_nitf_entities_read_no_file_and_do_not_expand(read, tmp_path):
 def test_a_bad_document_is_a_reject_with_its_source(read, name, content, reason):
     (reject,) = read(name, content)
     assert reject.reason == reason and reject.source.endswith(name)
+
+
+@pytest.mark.parametrize("name", ["t.jsonl.gz", "t.source.gz", "t.txt.gz", "t.tgz"])
+def test_a_huge_document_is_rejected_without_being_held(read, name):
+    huge = b"a" * (20 * MAX_FILE_BYTES)
+    content = tar_bytes({"a.story": huge}) if name == "t.tgz" else gzip.compress(huge, 1)
+    tracemalloc.start()
+    (reject,) = read(name, content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert reject.reason == "too_large" and peak < len(huge) / 3
 
 
 def test_archive_members_are_only_labels(read, tmp_path):
