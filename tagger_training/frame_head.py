@@ -21,7 +21,7 @@ from transforms.tagger.inputs import pad
 from transforms.tagger.lexicon import Lexicon, log_prior
 from transforms.tagger.tagger import Tagger
 
-EPOCHS, RATE, DROPOUT = 4, 2e-3, 0.2
+EPOCHS, RATE, DROPOUT = 4, 5e-3, 0.4
 _BATCH = 256
 _SENTENCES_A_CALL = 256
 
@@ -118,5 +118,5 @@ def train_frame_head(
     """Writes the head into the tagger's folder, trusting the prior as far as is best on dev."""
     train, dev = read_targets(gold_folder, lexicon, Parser(), Tagger(str(folder)))
     weights = fit(train, lexicon, frame_vectors)
-    prior_weight = max((1, 1.25, 1.5, 2, 2.5, 3), key=lambda w: accuracy(dev, weights, w))
+    prior_weight = max((1, 1.25, 1.5, 2), key=lambda w: accuracy(dev, weights, w))
     write_frame_head(folder, lexicon, weights, prior_weight)

@@ -15,9 +15,9 @@ from tagger_training.scores import Links, link_f1
 from transforms.annotator import Annotator
 from transforms.sentence import Sentence
 from transforms.tagger import settings as files
+from transforms.tagger.event_pairs import EventPairs
 from transforms.tagger.mentions import Mention
 from transforms.tagger.roles import Floats
-from transforms.tagger.event_pairs import EventPairs
 from transforms.tagger.subevents import SubeventLinker
 from transforms.tagger.triggers import LIGHT_LEMMAS
 

@@ -10,11 +10,12 @@ from schemas import NewsmillError, validate_document
 from tests.jobs import STORIES
 from tests.srl_fixture import write_archive
 from transforms.api import AnnotationSettings, annotate_text
-from transforms.tagger.roles import LABELS, bio_constraints, decode_arguments, viterbi
+from transforms.tagger.edus import find_edu_starts
 from transforms.tagger.event_pairs import REACH
+from transforms.tagger.roles import LABELS, bio_constraints, decode_arguments, viterbi
 
 TEXT = (
-    "Police arrested two men in Chicago on Monday after an explosion destroyed a factory. "
+    "In Chicago, police arrested two men on Monday after an explosion destroyed a factory. "
     "Maria Lopez, who has been leading the investigation, said that the police had arrested others."
 )
 LONG = b"\n\n".join(story.partition(b"@highlight")[0] for story in STORIES).decode()
@@ -32,7 +33,7 @@ def test_events_have_arguments_frames_and_features():
     document = annotate_text(TEXT, ["Two men are arrested"])
     arrest = event_of(document, "arrest")
     spans = (arrest.trigger, arrest.subject, arrest.object, arrest.location)
-    assert texts(document, spans) == ["arrested", "Police", "two men", "in Chicago"]
+    assert texts(document, spans) == ["arrested", "police", "two men", "In Chicago"]
     assert document.span_text(arrest.time) in (
         "on Monday",
         "after an explosion destroyed a factory",
@@ -45,6 +46,13 @@ def test_events_have_arguments_frames_and_features():
     assert not event_of(document, "destroy").named_argument
     assert document.oracle_sentences == document.event_oracle_sentences == [0]
     assert "who has been leading the investigation," in texts(document, document.edus)
+
+
+def test_neither_punctuation_nor_an_inverted_speaker_is_an_edu(annotator):
+    (sentence,) = annotator.parser.parse("It fell -- as feared, said Jo Marlin.")
+    logits = np.array([word in ("--", "as", "said", "Jo") for word in sentence.words], "f")
+    starts = find_edu_starts(sentence, logits, 0.5)
+    assert [sentence.words[start] for start in starts] == ["It", "as", "said"]
 
 
 def test_frames_depend_on_context():

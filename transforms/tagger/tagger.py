@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from transforms import storage
 from transforms.sentence import Sentence
 from transforms.tagger import settings as files
+from transforms.tagger.edus import find_edu_starts
 from transforms.tagger.inputs import Window, WordPieces, argument_inputs, batches
 from transforms.tagger.roles import (
     EVENT_ROLES,
@@ -91,10 +92,10 @@ class Tagger:
                 vector, arguments = vectors[row, token].copy(), found.get((row, token), [])
                 predicate = Predicate(token + windows[row].offset, vector, arguments)
                 taggings[numbers[row]].predicates.append(predicate)
-        for tagging in taggings:
+        for sentence, tagging in zip(sentences, taggings, strict=True):
             tagging.predicates.sort(key=lambda predicate: predicate.token)
-            starts = np.flatnonzero(tagging.logits[1:, 3] > self.settings.edu_threshold) + 1
-            tagging.edu_starts = [0, *starts.tolist()]
+            threshold = self.settings.edu_threshold
+            tagging.edu_starts = find_edu_starts(sentence, tagging.logits[:, 3], threshold)
         return taggings
 
     def _find_arguments(
