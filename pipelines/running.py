@@ -1,5 +1,6 @@
 """Builds the annotation pipeline, and runs it on the chosen runner."""
 
+import contextlib
 import logging
 import re
 from collections.abc import Sequence
@@ -107,7 +108,8 @@ def _run_elsewhere(job: Job, options: PipelineOptions) -> None:
             result = pipeline.run()
         except OSError as error:
             raise NewsmillError(f"Cannot reach the cluster: {error}") from error
-        result.wait_until_finish()
+        with getattr(result, "client", contextlib.nullcontext()):  # Beam leaves Dask's open.
+            result.wait_until_finish()
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import logging
 import os
 import signal
 import sys
@@ -20,6 +21,8 @@ def prepare_process() -> None:
         os.environ.setdefault(name, "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Without its gcp extra, Beam warns on import about BigQuery, which no job here uses.
+    logging.getLogger().addFilter(lambda record: "bigquery" not in str(record.msg).lower())
     for stream in (sys.stdout, sys.stderr):  # In an ASCII locale, a file name must still print.
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

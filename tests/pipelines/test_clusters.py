@@ -92,7 +92,6 @@ def test_dask_gives_the_same_rows_and_clear_errors(corpus, s3, tmp_path, capsys)
         assert annotate(*flags, "--input", archive, "--output", "s3://bkt/dask") == 0
         (tmp_path / "cut.tgz").write_bytes(STORIES[:-9])
         assert annotate(*flags, "--input", tmp_path / "cut.tgz", "--output", tmp_path / "out") == 1
-        stack.callback(Client.current().close)
     assert rows("s3://bkt/dask") == expected
     assert "cut.tgz is truncated" in capsys.readouterr().err
 
