@@ -1,6 +1,5 @@
 """Checks that every planned shard is there, and writes the manifest."""
 
-import os
 import shutil
 from collections import Counter
 
@@ -10,7 +9,7 @@ from schemas.records import SPLITS
 from transforms import storage
 from transforms.job.job import Identity, Job, read_json
 from transforms.job.planning import read_plan
-from transforms.job.shards import our_files, read_receipt
+from transforms.job.shards import other_jobs_files, read_receipt
 
 
 def finish(job: Job) -> None:
@@ -20,8 +19,7 @@ def finish(job: Job) -> None:
         raise NewsmillError(f"Another job has taken over {output.root}: {'; '.join(changes)}.")
     if not storage.exists(output.manifest):  # Otherwise this is a retry, or a twin came first.
         manifest = _manifest(job)
-        ours = f"-{job.identity.fingerprint()}-"
-        storage.delete(path for path in our_files(output) if ours not in os.path.basename(path))
+        storage.delete(other_jobs_files(job))
         output.write(output.manifest, manifest.to_json())
     if storage.is_remote(output.root):
         storage.delete(file.path for file in storage.walk(output.staging))

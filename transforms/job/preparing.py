@@ -11,7 +11,7 @@ from schemas.manifest import RELEASE, Manifest
 from transforms import storage
 from transforms.job.job import Identity, Job, Output, Settings, read_json
 from transforms.job.listing import find_split_lists, list_inputs
-from transforms.job.shards import is_intact, our_files
+from transforms.job.shards import is_intact, other_jobs_files, our_files
 from transforms.readers.files import InputFile
 from transforms.splits import SplitLists
 
@@ -98,8 +98,7 @@ class Preparation:
             )
         if storage.exists(path):
             return identity.differences(Identity(**read_json(path)))
-        ours = f"-{identity.fingerprint()}-"
-        foreign = [file for file in our_files(self.job.output) if ours not in file]
+        foreign = other_jobs_files(self.job)
         return [f"it holds {foreign[0]}"] if foreign else []
 
 

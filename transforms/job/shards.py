@@ -13,7 +13,7 @@ from schemas.manifest import UNIT_NAME, Shard
 from schemas.records import SPLITS, Document
 from transforms import storage
 from transforms.batches import Batch
-from transforms.job.job import REJECTS_FOLDER, Output, read_json
+from transforms.job.job import REJECTS_FOLDER, Job, Output, read_json
 from transforms.stopwatch import Stopwatch
 
 
@@ -93,3 +93,9 @@ def our_files(output: Output) -> list[str]:
         if file.path.endswith(suffix)
         and UNIT_NAME.fullmatch(file.path[len(f"{output.root}/{folder}/") : -len(suffix)])
     ]
+
+
+def other_jobs_files(job: Job) -> list[str]:
+    """Those of `our_files` that a job with other input, settings or weights wrote."""
+    mark = f"-{job.identity.fingerprint()}-"
+    return [path for path in our_files(job.output) if mark not in path.rpartition("/")[2]]
