@@ -71,21 +71,14 @@ class Dataset:
             raise ValueError(f"Unknown split {split!r}: use one of {', '.join(SPLITS)}.")
         for name in self._checksums:
             if split is None or name.startswith(f"{split}/"):
-                yield from self._shard_batches(name, columns)
+                yield from self.shard_batches(name, columns)
 
-    def _shard_batches(self, name: str, columns: Sequence[str] | None) -> Iterator[pa.RecordBatch]:
-        content, where = self._read(name), f"{self.path}/{name}"
-        if self._checksums[name] not in (None, hashlib.sha256(content).hexdigest()):
-            raise DatasetError(f"{where} is damaged: its checksum differs. {_REPAIR}")
-        try:
-            shard = pq.ParquetFile(pa.BufferReader(content))
-            version = (shard.schema_arrow.metadata or {}).get(VERSION_KEY)
-            if version is None:
-                raise DatasetError(f"{where} is not a newsmill shard.")
-            check_version(int(version), where)
-            yield from shard.iter_batches(_BATCH_ROWS, columns=columns)
-        except (pa.ArrowException, OSError) as error:
-            raise DatasetError(f"{where} is damaged: {error}") from error
+    def shard_batches(
+        self, name: str, columns: Sequence[str] | None = None
+    ) -> Iterator[pa.RecordBatch]:
+        """The rows of one shard, named by its `path` in the manifest."""
+        where = f"{self.path}/{name}"
+        return parse_shard(self._read(name), where, self._checksums[name], columns)
 
     def _list(self) -> dict[str, int]:
         """The sizes of the files in the splits' folders and of the manifest."""
@@ -109,6 +102,23 @@ class Dataset:
         except OSError as error:
             raise DatasetError(f"Cannot read {self.path}/{name}: {error}") from error
         return content
+
+
+def parse_shard(
+    content: bytes, where: str, sha256: str | None, columns: Sequence[str] | None = None
+) -> Iterator[pa.RecordBatch]:
+    """The rows in a shard's bytes, once its checksum and format version have passed."""
+    if sha256 not in (None, hashlib.sha256(content).hexdigest()):
+        raise DatasetError(f"{where} is damaged: its checksum differs. {_REPAIR}")
+    try:
+        shard = pq.ParquetFile(pa.BufferReader(content))
+        version = (shard.schema_arrow.metadata or {}).get(VERSION_KEY)
+        if version is None:
+            raise DatasetError(f"{where} is not a newsmill shard.")
+        check_version(int(version), where)
+        yield from shard.iter_batches(_BATCH_ROWS, columns=columns)
+    except (pa.ArrowException, OSError) as error:
+        raise DatasetError(f"{where} is damaged: {error}") from error
 
 
 def read_documents(

@@ -1,0 +1,1 @@
+"""Trainers that read nothing but shards and a pretrained encoder."""

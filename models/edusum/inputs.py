@@ -1,0 +1,87 @@
+"""Documents as examples. A token keeps its case, and begins with a space if one preceded it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.edusum.settings import Settings
+from models.event_features import raw_features
+from models.examples import Example, Recipe
+from schemas import Document
+
+Edu = Sequence[str]
+
+
+def _edus(document: Document) -> list[list[str]]:
+    tokens = [
+        f" {token}" if start and document.text[start - 1].isspace() else token
+        for token, start in zip(document.tokens, document.token_starts, strict=True)
+    ]
+    return [tokens[edu.start : edu.end] for edu in document.edus]
+
+
+def article_example(document: Document) -> Example:
+    """All that a summariser may see. Nothing here depends on the summary."""
+    starts = [sentence.start for sentence in document.sentences]
+    return {
+        "size": len(document.edus),
+        "edus": _edus(document),
+        "sentence": np.searchsorted(starts, [edu.start for edu in document.edus], "right") - 1,
+        "event_edu": np.array([event.edu for event in document.events], np.int64),
+        "event_lemmas": [event.lemma for event in document.events],
+        "event_frames": [event.frame for event in document.events],
+        "event_features": raw_features(document),
+    }
+
+
+def _labelled(document: Document) -> list[Example]:
+    if not document.summary:
+        return []
+    labels = {
+        "corpus": document.corpus,
+        "summary": [sentence.text for sentence in document.summary],
+        "oracle": [[group.edus, group.gains] for group in document.oracle_groups],
+        "salient": np.array([event.salient for event in document.events], np.float32),
+    }
+    return [article_example(document) | labels]
+
+
+DOCUMENTS = Recipe({"edusum": "documents"}, _labelled, "a summary")
+
+
+def fusion_pairs(min_recall: float) -> Recipe:
+    """Each oracle group with its summary sentence."""
+
+    def make(document: Document) -> list[Example]:
+        edus = _edus(document)
+        return [
+            {
+                "size": sum(len(edus[index]) for index in group.edus),
+                "edus": [edus[index] for index in group.edus],
+                "gains": group.gains,
+                "target": sentence.tokens,
+            }
+            for group, sentence in zip(document.oracle_groups, document.summary, strict=True)
+            if group.edus and group.recall >= min_recall
+        ]
+
+    needs = f"a summary sentence whose oracle group reaches --fuse_min_recall {min_recall:g}"
+    return Recipe({"edusum": "pairs", "min_recall": min_recall}, make, needs)
+
+
+def worthwhile(gains: Sequence[int], min_gain: int) -> list[int]:
+    """The positions of a group's picks that gain enough, best first. The best always does."""
+    ranked = sorted(range(len(gains)), key=lambda position: -gains[position])
+    return ranked[:1] + [position for position in ranked[1:] if gains[position] >= min_gain]
+
+
+def oracle_groups(example: Example, settings: Settings) -> list[list[int]]:
+    """The oracle as far as the selector can follow it: within its limits, with no EDU twice."""
+    limits, used, groups = settings.selector, set[int](), []
+    for edus, gains in example["oracle"]:
+        picks = [edus[position] for position in worthwhile(gains, settings.common.min_gain)]
+        picks = [edu for edu in picks if edu < limits.max_edus and edu not in used]
+        if group := sorted(picks[: limits.max_group]):
+            groups.append(group)
+            used.update(group)
+    return groups[: limits.max_groups]

@@ -1,0 +1,1 @@
+"""Salient event detection, after Jindal, Deutsch and Roth (COLING 2020)."""

@@ -1,0 +1,38 @@
+"""What every system, loss and metric knows of a document's events."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.event_features import raw_features
+from models.examples import Example, Recipe
+from schemas import Document
+
+
+def mentions(document: Document) -> Example:
+    """Labels and raw features. `lemma` and `surface` give the first mention that shares each."""
+    events = document.events
+    return {
+        "size": len(events),
+        "salient": np.array([bool(event.salient) for event in events], bool),
+        "lemma": first_positions(event.lemma for event in events),
+        "surface": first_positions(document.span_text(event.trigger) for event in events),
+        "features": raw_features(document),
+    }
+
+
+def first_positions(keys: Iterable[str]) -> NDArray[np.int64]:
+    """For each key, where it first occurs."""
+    first: dict[str, int] = {}
+    return np.array([first.setdefault(key, i) for i, key in enumerate(keys)], np.int64)
+
+
+def labelled(key: dict[str, Any], example: Callable[[Document], Example]) -> Recipe:
+    """As in section 4.1, documents with no salient event are left out."""
+
+    def make(document: Document) -> list[Example]:
+        return [example(document)] if any(event.salient for event in document.events) else []
+
+    return Recipe(key, make, "a salient event, which takes a summary")

@@ -1,0 +1,71 @@
+"""The detector's settings, and its presets."""
+
+from dataclasses import dataclass
+
+from models.event_features import FEATURES
+from models.settings import Schedule, option, section
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are the `cpu` preset."""
+
+    head: str = option("iea", "a CEE head, or KCE", choices=("base", "iea", "dmn", "kce"))
+    features: tuple[str, ...] = option(FEATURES, "global features; may be none", choices=FEATURES)
+    scaling: str = option("expanded", "of scalar features", choices=("expanded", "authors"))
+
+    encoder: str = option("sentence-transformers/all-MiniLM-L6-v2", "a hub name or a folder")
+    layers: int = option(2, "how many of the encoder's layers to run; 0 for all")
+    window: int = option(128, "word pieces that the encoder reads at once", least=8)
+    fine_tune: bool = option(False, "train the encoder, instead of caching its vectors")
+
+    trigger_size: int = option(48, "the trigger's BiLSTM, each way", least=1)
+    argument_size: int = option(8, "an argument's BiLSTM, each way", least=1)
+    span_tokens: int = option(6, "read only this much of an argument; 0 for all")
+    hidden_size: int = option(128, "a layer between the event and the head; 0 for none")
+    dropout: float = option(0.2, "on event vectors", below=1)
+    vote_size: int = option(32, "IEA's keys and queries", least=1)
+    votes: str = option("mean", "how IEA pools them", choices=("mean", "sum"))
+    memory_size: int = option(16, "DMN's memory", least=1)
+    passes: int = option(2, "DMN's passes", least=1)
+    embedding_size: int = option(128, "KCE's embeddings", least=1)
+
+    loss_unit: str = option(
+        "lemma", "train each lemma's top mention, or all mentions", choices=("lemma", "mention")
+    )
+    balance: bool = option(False, "sample only as many non-salient units as salient ones")
+    criterion: str = option("NR@5", "chooses the best checkpoint", choices=("NR@5", "loss"))
+    seed: int = option(0, "for weights, order and sampling")
+    schedule: Schedule = section(Schedule(learning_rate=2e-3, epochs=3))
+
+
+# Section 4.3 of the paper. Where it is silent, these follow the authors' code.
+PAPER = Settings(
+    scaling="authors",
+    encoder="google-bert/bert-base-uncased",
+    layers=11,
+    window=512,
+    fine_tune=True,
+    trigger_size=256,
+    argument_size=32,
+    span_tokens=0,
+    hidden_size=0,
+    dropout=0.0,
+    vote_size=96,
+    votes="sum",
+    memory_size=256,
+    loss_unit="mention",
+    balance=True,
+    criterion="loss",
+    schedule=Schedule(
+        batch_size=12,
+        learning_rate=1e-5,
+        decay="plateau",
+        epochs=100,
+        max_steps=30_000,
+        validate_every=750,
+        patience=10,
+    ),
+)
+
+PRESETS = {"cpu": Settings(), "paper": PAPER}

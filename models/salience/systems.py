@@ -1,0 +1,75 @@
+"""The trained detectors and the two untrained baselines, as sources of scores."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from models.event_features import FEATURES, check_features
+from models.examples import Example, Examples
+from models.run_folder import best_checkpoint
+from models.salience.cee import Cee
+from models.salience.kce import Kce
+from models.salience.mentions import labelled
+from models.salience.settings import Settings
+from models.settings import updated
+from models.shards import Shards
+
+KIND = "salience"
+BATCH = 16
+Detector = Cee | Kce
+Scored = Iterator[tuple[Example, NDArray[Any]]]
+
+
+def build(settings: Settings, shards: Shards, device: str) -> Detector:
+    """An untrained detector, once it is known that the shards have its features."""
+    if settings.head != "kce":
+        check_features(settings.features, shards.manifest, shards.path)
+    torch.manual_seed(settings.seed)
+    model = Kce(settings) if settings.head == "kce" else Cee(settings)
+    return model.to(device).eval()
+
+
+def load(run: Path, shards: Shards, device: str) -> Detector:
+    """A run's best detector."""
+    checkpoint = best_checkpoint(run, KIND)
+    model = build(updated(Settings(), checkpoint.settings), shards, device)
+    checkpoint.restore(model)
+    return model
+
+
+def system_name(settings: Settings) -> str:
+    """As the paper's tables have it."""
+    if settings.head == "kce":
+        return "KCE"
+    name = f"CEE-{settings.head.upper()}"
+    if not settings.features:
+        return f"{name}(-GF)"
+    missing = [f"-{feature}" for feature in FEATURES if feature not in settings.features]
+    return f"{name}({', '.join(missing)})" if missing else name
+
+
+def examples_for(model: Detector, shards: Shards, split: str, cache: Path) -> Examples:
+    """The documents of a split that have a salient event."""
+    return Examples(shards, split, labelled(model.cache_key(), model.example), cache)
+
+
+def score(model: Detector, batches: Iterable[Sequence[Example]]) -> Scored:
+    """Each example with its events' logits."""
+    device = next(model.parameters()).device
+    for batch in filter(None, batches):
+        ends = np.cumsum([example["size"] for example in batch])
+        with torch.no_grad():
+            logits = model(batch, torch.arange(int(ends[-1]), device=device))
+        yield from zip(batch, np.split(logits.cpu().numpy(), ends[:-1]), strict=True)
+
+
+def baselines(examples: Examples) -> dict[str, Scored]:
+    """Section 4.4: the first events, and those whose lemma the document uses most."""
+    return {
+        "LOCATION": ((example, -np.arange(example["size"])) for example in examples),
+        "FREQUENCY": ((example, example["features"][:, 1]) for example in examples),
+    }

@@ -1,0 +1,114 @@
+"""Settings dataclasses as flags and as flat JSON, and the schedule that all trainers share."""
+
+import argparse
+import dataclasses
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Settings = TypeVar("Settings")
+
+
+def option(default: Any, help: str, **rules: Any) -> Any:
+    """A field with a flag. The rules are `choices`, `least` (default 0) and `below`."""
+    return dataclasses.field(default=default, metadata={"help": help, **rules})
+
+
+def section(default: Any, prefix: str = "") -> Any:
+    """A field that holds more settings, whose flags begin with `prefix`."""
+    return dataclasses.field(default=default, metadata={"prefix": prefix})
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How one model is trained."""
+
+    batch_size: int = option(32, "examples a step", least=1)
+    learning_rate: float = option(1e-3, "Adam's", least=1e-12)
+    decay: str = option(
+        "linear", "the rate falls to 0, or halves on a plateau", choices=("linear", "plateau")
+    )
+    epochs: int = option(3, "the most passes over the training split", least=1)
+    max_steps: int = option(0, "the most steps; 0 for no limit")
+    validate_every: int = option(0, "steps between validations; 0 for an epoch")
+    patience: int = option(3, "stop after this many validations without a gain", least=1)
+
+
+def _leaves(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any, Mapping[str, Any]]]:
+    for field in dataclasses.fields(settings):
+        value = getattr(settings, field.name)
+        if dataclasses.is_dataclass(value):
+            yield from _leaves(value, prefix + field.metadata["prefix"])
+        else:
+            yield prefix + field.name, value, field.metadata
+
+
+def flatten(settings: Any, prefix: str = "") -> dict[str, Any]:
+    """Each value under its flag's name, as JSON would give it back."""
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value, _ in _leaves(settings, prefix)
+    }
+
+
+def updated(settings: Settings, values: Mapping[str, Any], prefix: str = "") -> Settings:
+    """A copy with those `values` that name a setting and are not `None`."""
+    changes = {}
+    for field in dataclasses.fields(settings):  # type: ignore[arg-type]
+        old, new = getattr(settings, field.name), values.get(prefix + field.name)
+        if dataclasses.is_dataclass(old):
+            changes[field.name] = updated(old, values, prefix + field.metadata["prefix"])
+        elif new is not None and isinstance(old, tuple):  # A set, kept in one order.
+            changes[field.name] = tuple(item for item in field.metadata["choices"] if item in new)
+        elif new is not None:
+            changes[field.name] = new
+    return dataclasses.replace(settings, **changes)  # type: ignore[type-var]
+
+
+def add_flags(parser: argparse.ArgumentParser, presets: Mapping[str, Any]) -> None:
+    """Adds `--preset`, whose default is the first, and a flag for each setting."""
+    group = parser.add_argument_group("settings")
+    default = next(iter(presets))
+    group.add_argument(
+        "--preset",
+        choices=list(presets),
+        default=default,
+        help=f"the values that the flags below change (default: {default})",
+    )
+    for name, value, rules in _leaves(presets[default]):
+        shown = {preset: flatten(settings)[name] for preset, settings in presets.items()}
+        same = len(set(map(str, shown.values()))) == 1
+        values = str(value) if same else "; ".join(f"{k}: {v}" for k, v in shown.items())
+        parsing: dict[str, Any] = {"choices": rules.get("choices")}
+        if isinstance(value, bool):
+            parsing = {"type": _boolean, "nargs": "?", "const": True, "metavar": "true|false"}
+        elif isinstance(value, tuple):
+            parsing |= {"nargs": "*", "metavar": "NAME"}
+            values = " ".join(value)
+        elif not isinstance(value, str):
+            rule = (rules.get("least", 0), rules.get("below", math.inf))
+            parsing = {"type": number(type(value), *rule), "metavar": "N"}
+        group.add_argument(f"--{name}", help=f"{rules['help']} ({values})", **parsing)
+
+
+def _boolean(text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise argparse.ArgumentTypeError(f"{text!r} is not true or false")
+    return text.lower() == "true"
+
+
+def number(kind: type, least: float, below: float = math.inf) -> Callable[[str], Any]:
+    """An argparse type for numbers in a range."""
+
+    def parse(text: str) -> Any:
+        try:
+            if least <= (value := kind(text)) < below:
+                return value
+        except ValueError:
+            pass
+        what = "a whole number" if kind is int else "a number"
+        upper = f" and below {below:g}" if below < math.inf else ""
+        raise argparse.ArgumentTypeError(f"{text!r} is not {what} of at least {least:g}{upper}")
+
+    return parse
