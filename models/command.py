@@ -9,8 +9,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from models.settings import add_flags, number, updated
+from models.settings import add_flags, updated
 from schemas import SPLITS, NewsmillError
+from schemas.flags import number
 
 _NEEDED = ("torch", "transformers", "tensorboard", "rouge_score")
 _COMMANDS = {

@@ -3,15 +3,17 @@
 import argparse
 import dataclasses
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from schemas.flags import SWITCH, number
 
 Settings = TypeVar("Settings")
 
 
 def option(default: Any, help: str, **rules: Any) -> Any:
-    """A field with a flag. The rules are `choices`, `least` (default 0) and `below`."""
+    """A field with a flag. The rules are `choices`, `least` (default 0) and `most`."""
     return dataclasses.field(default=default, metadata={"help": help, **rules})
 
 
@@ -29,10 +31,20 @@ class Schedule:
     decay: str = option(
         "linear", "the rate falls to 0, or halves on a plateau", choices=("linear", "plateau")
     )
-    epochs: int = option(3, "the most passes over the training split", least=1)
+    epochs: int = option(3, "passes over the training split", least=1)
+    min_steps: int = option(60, "a tiny dataset gets more epochs, up to this many steps")
     max_steps: int = option(0, "the most steps; 0 for no limit")
     validate_every: int = option(0, "steps between validations; 0 for an epoch")
     patience: int = option(3, "stop after this many validations without a gain", least=1)
+
+    def steps(self, epoch: int) -> int:
+        """How many steps there are in all, given how many an epoch has."""
+        steps = max(epoch * self.epochs, self.min_steps)
+        return min(steps, self.max_steps or steps)
+
+    def interval(self, epoch: int) -> int:
+        """The steps between validations."""
+        return self.validate_every or max(epoch, self.min_steps // 3)
 
 
 def _leaves(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any, Mapping[str, Any]]]:
@@ -54,7 +66,7 @@ def flatten(settings: Any, prefix: str = "") -> dict[str, Any]:
 
 def updated(settings: Settings, values: Mapping[str, Any], prefix: str = "") -> Settings:
     """A copy with those `values` that name a setting and are not `None`."""
-    changes = {}
+    changes: dict[str, Any] = {}
     for field in dataclasses.fields(settings):  # type: ignore[arg-type]
         old, new = getattr(settings, field.name), values.get(prefix + field.name)
         if dataclasses.is_dataclass(old):
@@ -82,33 +94,11 @@ def add_flags(parser: argparse.ArgumentParser, presets: Mapping[str, Any]) -> No
         values = str(value) if same else "; ".join(f"{k}: {v}" for k, v in shown.items())
         parsing: dict[str, Any] = {"choices": rules.get("choices")}
         if isinstance(value, bool):
-            parsing = {"type": _boolean, "nargs": "?", "const": True, "metavar": "true|false"}
+            parsing = SWITCH
         elif isinstance(value, tuple):
             parsing |= {"nargs": "*", "metavar": "NAME"}
             values = " ".join(value)
         elif not isinstance(value, str):
-            rule = (rules.get("least", 0), rules.get("below", math.inf))
+            rule = (rules.get("least", 0), rules.get("most", math.inf))
             parsing = {"type": number(type(value), *rule), "metavar": "N"}
         group.add_argument(f"--{name}", help=f"{rules['help']} ({values})", **parsing)
-
-
-def _boolean(text: str) -> bool:
-    if text.lower() not in ("true", "false"):
-        raise argparse.ArgumentTypeError(f"{text!r} is not true or false")
-    return text.lower() == "true"
-
-
-def number(kind: type, least: float, below: float = math.inf) -> Callable[[str], Any]:
-    """An argparse type for numbers in a range."""
-
-    def parse(text: str) -> Any:
-        try:
-            if least <= (value := kind(text)) < below:
-                return value
-        except ValueError:
-            pass
-        what = "a whole number" if kind is int else "a number"
-        upper = f" and below {below:g}" if below < math.inf else ""
-        raise argparse.ArgumentTypeError(f"{text!r} is not {what} of at least {least:g}{upper}")
-
-    return parse

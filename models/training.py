@@ -38,7 +38,7 @@ def fit(
     optimiser = torch.optim.Adam(weights, fused=True)
     run.resume(model, optimiser)
     epoch = examples.steps(schedule.batch_size)
-    steps = min(epoch * schedule.epochs, schedule.max_steps or epoch * schedule.epochs)
+    steps, interval = schedule.steps(epoch), schedule.interval(epoch)
     batches = _batches(examples, schedule.batch_size, seed, state.step)
     saved = ticked = time.monotonic()
     with (
@@ -65,7 +65,7 @@ def fit(
                 board.add_scalar(f"train/{name}", value.item(), state.step)
             progress.advance(note=f"loss {terms['loss'].item():.3f}")
 
-            due = state.step % (schedule.validate_every or epoch) == 0 or state.step == steps
+            due = state.step % interval == 0 or state.step == steps
             if due:
                 model.eval()
                 with torch.no_grad():

@@ -1,13 +1,11 @@
 """Turns raw news into annotated Parquet shards: `python -m pipelines.annotate --help`."""
 
 import argparse
-import logging
-import os
-import sys
 import time
 from collections.abc import Sequence
 
-from pipelines.options import SAMPLE, beam_options, beam_parser, build_parser
+from pipelines.command import guarded, run_as_program
+from pipelines.options import SAMPLE, beam_options, beam_parser, build_parser, label_choices
 from pipelines.summary import check_reject_rate, summarise
 from schemas.errors import NewsmillError
 from transforms import storage
@@ -23,21 +21,9 @@ from transforms.tagger.settings import BUNDLED
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     flags, beam_flags = build_parser().parse_known_args(argv)
-    logging.basicConfig(format="%(message)s")
-    for package in ("pipelines", "transforms"):
-        logging.getLogger(package).setLevel(logging.INFO)
-    try:
-        if flags.help_beam:
-            beam_parser(flags.runner).print_help()
-        else:
-            _annotate(flags, beam_flags)
-    except NewsmillError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("Interrupted. Finished shards are kept: rerun to resume.", file=sys.stderr)
-        return 130
-    return 0
+    if flags.help_beam:
+        return guarded(lambda: beam_parser(flags.runner).print_help())
+    return guarded(lambda: _annotate(flags, beam_flags))
 
 
 def _annotate(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
@@ -79,15 +65,11 @@ def _settings(flags: argparse.Namespace) -> tuple[Settings, list[str]]:
         srl_archive=flags.srl_archive and normalise(flags.srl_archive),
     )
     columns = Columns(**{role: getattr(flags, f"{role}_column") for role in vars(Columns())})
-    settings = Settings(annotation, columns, not flags.no_clean, flags.limit, flags.oracle_min_gain)
+    settings = Settings(
+        annotation, columns, not flags.no_clean, flags.limit, **label_choices(flags)
+    )
     return settings, warnings
 
 
 if __name__ == "__main__":
-    from pipelines.worker import prepare_process
-
-    prepare_process()
-    status = main()
-    sys.stdout.flush()
-    if status:  # After a failure, Beam's threads would keep the process alive.
-        os._exit(status)
+    run_as_program(main)

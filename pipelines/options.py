@@ -1,13 +1,15 @@
-"""The flags of `pipelines.annotate`. Beam's own pass through, and any other is an error."""
+"""The flags of the Beam commands. Beam's own pass through, and any other is an error."""
 
 import argparse
 import difflib
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from schemas.errors import NewsmillError
+from schemas.flags import SWITCH, number
+from transforms.job.job import Settings
+from transforms.labels import ORACLES, SALIENT_BY
 from transforms.readers.rows import Columns
 
 if TYPE_CHECKING:
@@ -17,30 +19,21 @@ SAMPLE = str(Path(__file__).parent / "sample")
 DASK_RUNNER = "apache_beam.runners.dask.dask_runner.DaskRunner"
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def _fraction(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
-    return value
-
-
-def build_parser() -> argparse.ArgumentParser:
-    """Our flags."""
-    parser = argparse.ArgumentParser(
-        prog="python -m pipelines.annotate",
-        description="Turns raw news into annotated Parquet shards. A rerun resumes.",
+def beam_command(name: str, description: str) -> argparse.ArgumentParser:
+    """A parser with no flags yet."""
+    return argparse.ArgumentParser(
+        prog=f"python -m pipelines.{name}",
+        description=description,
         epilog="Beam's own flags pass through, such as --direct_num_workers, --project and "
         "--dask_client_address. --help_beam lists them.",
         allow_abbrev=False,
+    )
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The flags of `pipelines.annotate`."""
+    parser = beam_command(
+        "annotate", "Turns raw news into annotated Parquet shards. A rerun resumes."
     )
     many: dict[str, Any] = {"nargs": "+", "action": "extend"}
     add = parser.add_argument_group("input and output").add_argument
@@ -56,7 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="where to write (default: output/shards, or output/sample for the sample)",
     )
     add("--overwrite", action="store_true", help="replace an earlier job's files")
-    add("--limit", type=_positive, metavar="N", help="read only the first N documents")
+    add("--limit", type=number(int, 1), metavar="N", help="read only the first N documents")
     add(
         "--split_lists",
         metavar="PATH",
@@ -77,32 +70,66 @@ def build_parser() -> argparse.ArgumentParser:
         **many,
         help="leave out parent scores, and with them the non-commercial weights",
     )
-    add(
-        "--oracle_min_gain",
-        type=_positive,
-        default=1,
-        metavar="N",
-        help="tokens that each EDU after a group's first must add (default: 1)",
-    )
     add("--tagger", metavar="DIR", help="your own tagger (default: the bundled one)")
     add("--srl_archive", metavar="PATH", help="an AllenNLP srl_bert archive, for verbs' arguments")
     add("--device", choices=["cpu", "cuda"], default="cpu", help="for the tagger (default: cpu)")
 
-    add = parser.add_argument_group("running").add_argument
+    add_label_flags(parser)
+    add_running_flags(parser).add_argument(
+        "--max_reject_rate",
+        type=number(float, 0, 1),
+        metavar="RATE",
+        help="fail above this share of rejects (default: 0.05, past the first 20)",
+    )
+    return parser
+
+
+def add_label_flags(parser: argparse.ArgumentParser) -> None:
+    """The flags that `label_choices` reads."""
+    add = parser.add_argument_group("oracles and labels").add_argument
     add(
+        "--oracle",
+        choices=ORACLES,
+        help="greedy ROUGE-L recall, as in the EDUSum paper (the usual), or the best one or two "
+        "EDUs by ROUGE-1 F1, as in its code",
+    )
+    add(
+        "--oracle_min_gain",
+        type=number(int, 1),
+        metavar="N",
+        help="tokens that each EDU after a greedy group's first must add (usually 1)",
+    )
+    add(
+        "--oracle_reuse",
+        **SWITCH,
+        help="let an EDU be in several groups (usually false)",
+    )
+    add(
+        "--salient_by",
+        choices=SALIENT_BY,
+        help="what a salient event shares with a word of the summary (usually lemma)",
+    )
+
+
+def label_choices(flags: argparse.Namespace) -> dict[str, Any]:
+    """The label flags that were given."""
+    given = {name: getattr(flags, name) for name in Settings().labelling()}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def add_running_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    """The flags that choose a runner."""
+    group = parser.add_argument_group("running")
+    group.add_argument(
         "--runner",
         default="DirectRunner",
         help="DirectRunner (default), DaskRunner, DataflowRunner or another of Beam's",
     )
-    add(
-        "--max_reject_rate",
-        type=_fraction,
-        metavar="RATE",
-        help="fail above this share of rejects (default: 0.05, past the first 20)",
+    group.add_argument(
+        "--no_wait", action="store_true", help="exit once a Dataflow job is submitted"
     )
-    add("--no_wait", action="store_true", help="exit once a Dataflow job is submitted")
-    add("--help_beam", action="store_true", help="list Beam's flags and exit")
-    return parser
+    group.add_argument("--help_beam", action="store_true", help="list Beam's flags and exit")
+    return group
 
 
 def runner_kind(name: str) -> str:
@@ -110,14 +137,16 @@ def runner_kind(name: str) -> str:
     return name.rpartition(".")[2].lower().removesuffix("runner")
 
 
-def beam_options(runner: str, flags: Sequence[str]) -> "PipelineOptions":
+def beam_options(
+    runner: str, flags: Sequence[str], ours: argparse.ArgumentParser | None = None
+) -> "PipelineOptions":
     """Beam's options. Beam itself would ignore a mistyped flag, or complete a shortened one."""
     from apache_beam.options.pipeline_options import PipelineOptions
 
     _, unknown = beam_parser(runner).parse_known_args(flags)
     if unknown:
         name = unknown[0].partition("=")[0]
-        parsers = (build_parser(), beam_parser(runner))
+        parsers = (ours or build_parser(), beam_parser(runner))
         known = [flag for parser in parsers for flag in parser._option_string_actions]
         hint = "".join(
             f" Did you mean {flag}?" for flag in difflib.get_close_matches(name, known, 1)

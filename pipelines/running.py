@@ -1,4 +1,4 @@
-"""Builds the annotation pipeline, and runs it on the chosen runner."""
+"""Builds a job's pipeline, and runs it on the chosen runner."""
 
 import contextlib
 import logging
@@ -32,14 +32,11 @@ _OUR_ERROR = re.compile(r"^[\w.]*(?:Newsmill|Dataset)Error: (.*?)(?: \[while run
 def build(pipeline: beam.Pipeline, job: Job, file_options: dict[str, Any] | None = None) -> None:
     """The whole job."""
     batches = pipeline | ReadUnits(job, file_options)
-    if job.settings.clean:
-        batches = batches | CleanArticles()
-    _ = (
-        batches
-        | AnnotateArticles(job.settings.annotation)
-        | LabelDocuments(job.settings.oracle_min_gain)
-        | WriteShards(job, file_options)
-    )
+    if not job.source:
+        if job.settings.clean:
+            batches = batches | CleanArticles()
+        batches = batches | AnnotateArticles(job.settings.annotation)
+    _ = batches | LabelDocuments(**job.settings.labelling()) | WriteShards(job, file_options)
 
 
 def _kind(options: PipelineOptions) -> str:
@@ -47,10 +44,14 @@ def _kind(options: PipelineOptions) -> str:
 
 
 def check(
-    options: PipelineOptions, inputs: Sequence[str], output: str, settings: AnnotationSettings
+    options: PipelineOptions,
+    inputs: Sequence[str],
+    output: str,
+    settings: AnnotationSettings | None = None,
 ) -> None:
     """Fails at once on what would otherwise fail in a worker. Call it before using storage."""
     FileSystems.set_options(options)
+    settings = settings or AnnotationSettings()
     if _kind(options) == "dataflow":
         dataflow.check(options, [*inputs, output, *filter(None, [settings.tagger])])
     elif _kind(options) == "direct" and settings.device != "cpu":
@@ -68,7 +69,8 @@ def run(job: Job, options: PipelineOptions, wait: bool = True) -> Manifest | Non
         handler.addFilter(_is_news)
     try:
         if _kind(options) == "direct":
-            find_model()  # Fetch it once, not in every worker.
+            if job.summaries or not job.source:
+                find_model()  # Fetch it once, not in every worker.
             with show_progress(job):
                 run_locally(lambda pipeline: build(pipeline, job), options, job)
         elif _kind(options) == "dataflow":

@@ -10,6 +10,7 @@ import tarfile
 import time
 from pathlib import Path
 
+from pipelines import relabel as relabelling
 from pipelines.annotate import main
 from pipelines.options import SAMPLE
 from schemas import read_documents
@@ -48,6 +49,10 @@ def write_files(folder, files):
 def annotate(*flags):
     """Runs the command in this process, with one worker, where the models stay loaded."""
     return main(["--direct_num_workers=1", *map(str, flags)])
+
+
+def relabel(*flags):
+    return relabelling.main(list(map(str, flags)))
 
 
 def start(*flags, python=sys.executable, **options):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.jobs import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "NOTICE.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = [
     pytest.param(code, id=f"{page.stem}-{number}")
     for page in PAGES
@@ -13,7 +13,8 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_an_example_runs_and_prints(code, sample_output, capsys):
+def test_an_example_runs_and_prints(code, sample_output, capsys, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path))
     exec(code.replace("output/sample", str(sample_output)), {})
     assert capsys.readouterr().out.strip()
 

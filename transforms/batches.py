@@ -52,13 +52,15 @@ def annotate_batch(batch: Batch[Article], settings: AnnotationSettings) -> Batch
     return _each(batch, annotate, watch)
 
 
-def label_batch(batch: Batch[Document], oracle_min_gain: int = 1) -> Batch[Document]:
-    """Applies `label_document`."""
+def label_batch(
+    batch: Batch[Document], oracle_min_gain: int = 1, **choices: Any
+) -> Batch[Document]:
+    """Applies `label_document`, with its keyword `choices`."""
     watch = Stopwatch()
     with watch.time("start_up"):
         load_stemmer()
     label = watch.time("oracles")(label_document)
-    return _each(batch, lambda document: label(document, oracle_min_gain), watch)
+    return _each(batch, lambda document: label(document, oracle_min_gain, **choices), watch)
 
 
 def _each(batch: Batch[Any], step: Callable[[Any], Any], watch: Stopwatch) -> Batch[Any]:

@@ -1,10 +1,11 @@
-"""Greedy oracles over ROUGE tokens. Ties always go to the earlier EDU or sentence."""
+"""Oracles over ROUGE tokens. Ties always go to the earlier EDU or sentence."""
 
 import bisect
 import itertools
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
+import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from schemas.records import OracleGroup
@@ -13,12 +14,13 @@ Words = Sequence[str]
 
 
 def edu_oracle(
-    edus: Sequence[Words], summary: Sequence[Words], min_gain: int = 1
+    edus: Sequence[Words], summary: Sequence[Words], min_gain: int = 1, reuse: bool = False
 ) -> list[OracleGroup]:
     """Li et al. (2020), section 3.1: a group of EDUs for each summary sentence.
 
     A group grows by the EDU that most lengthens its LCS with the sentence, the group being read
-    in document order. After the first, a pick must gain `min_gain` tokens. No EDU is used twice.
+    in document order. After the first, a pick must gain `min_gain` tokens. Without `reuse`, no
+    EDU is in two groups.
     """
     holders: dict[str, list[int]] = {word: [] for sentence in summary for word in sentence}
     for index, edu in enumerate(edus):
@@ -32,7 +34,7 @@ def edu_oracle(
         sharing = sorted({index for word in letters for index in holders[word]} - used)
         spelled = {i: "".join([letters[w] for w in edus[i] if w in letters]) for i in sharing}
         groups.append(_grow_group("".join(map(letters.__getitem__, sentence)), spelled, min_gain))
-        used.update(groups[-1].edus)
+        used.update(() if reuse else groups[-1].edus)
     return groups
 
 
@@ -56,6 +58,49 @@ def _grow_group(target: str, candidates: dict[int, str], min_gain: int) -> Oracl
         gains[best] = best_gain
         length += best_gain
     return OracleGroup(chosen, [gains[i] for i in chosen], length / len(target) if target else 0.0)
+
+
+def pair_oracle(
+    edus: Sequence[Words], summary: Sequence[Words], reuse: bool = False
+) -> list[OracleGroup]:
+    """The oracle of EDUSum's released code: the one or two EDUs with the best ROUGE-1 F1.
+
+    One EDU wins a tie with two. Gains and recall are still the LCS's, so that the columns mean
+    the same as under the greedy oracle, but the second gain may be 0.
+    """
+    used: set[int] = set()
+    groups = []
+    for sentence in summary:
+        words = set(sentence)
+        sharing = [i for i, edu in enumerate(edus) if i not in used and not words.isdisjoint(edu)]
+        chosen = [sharing[i] for i in _best_pair([edus[i] for i in sharing], sentence)]
+        gains = [LCSseq.similarity(sentence, edus[index]) for index in chosen]
+        length = LCSseq.similarity(sentence, [word for index in chosen for word in edus[index]])
+        if len(chosen) == 2:
+            gains[gains[0] >= gains[1]] = length - max(gains)
+        groups.append(OracleGroup(chosen, gains, length / len(sentence) if chosen else 0.0))
+        used.update(() if reuse else chosen)
+    return groups
+
+
+def _best_pair(edus: Sequence[Words], sentence: Words) -> list[int]:
+    if not edus:
+        return []
+    wanted = Counter(sentence)
+    limits = np.array(list(wanted.values()))
+    counts = np.array([[edu.count(word) for word in wanted] for edu in edus])
+    lengths = np.array(list(map(len, edus)))
+    halves = np.minimum(counts, limits).sum(1) / (lengths + len(sentence))  # Of each F1.
+    best, score = [int(halves.argmax())], halves.max()
+    step = max(1, 2**20 // counts.size)  # Rows of the table of pairs to hold at once.
+    for start in range(0, len(edus), step):
+        rows = slice(start, start + step)
+        matches = np.minimum(counts[rows, None] + counts, limits).sum(2)
+        halves = np.triu(matches / (lengths[rows, None] + lengths + len(sentence)), start + 1)
+        if halves.max() > score:
+            first, second = divmod(int(halves.argmax()), len(edus))
+            best, score = [start + first, second], halves.max()
+    return best
 
 
 class _Overlap:

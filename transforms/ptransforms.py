@@ -4,6 +4,7 @@ import apache_beam as beam
 
 from transforms.annotation_settings import AnnotationSettings
 from transforms.batches import annotate_batch, clean_batch, label_batch
+from transforms.labels import check_labelling
 
 
 class CleanArticles(beam.PTransform):
@@ -28,12 +29,19 @@ class AnnotateArticles(beam.PTransform):
 class LabelDocuments(beam.PTransform):
     """Adds salience labels and oracles to the rows that have a summary."""
 
-    def __init__(self, oracle_min_gain: int = 1) -> None:
+    def __init__(
+        self,
+        oracle_min_gain: int = 1,
+        *,
+        oracle: str = "greedy",
+        oracle_reuse: bool = False,
+        salient_by: str = "lemma",
+    ) -> None:
         super().__init__()
-        if oracle_min_gain < 1:
-            raise ValueError(f"oracle_min_gain must be at least 1, not {oracle_min_gain}.")
+        check_labelling(oracle_min_gain, oracle, salient_by)
         self._min_gain = oracle_min_gain
+        self._choices = {"oracle": oracle, "oracle_reuse": oracle_reuse, "salient_by": salient_by}
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        min_gain = self._min_gain
-        return batches | "Label" >> beam.Map(lambda batch: label_batch(batch, min_gain))
+        min_gain, choices = self._min_gain, self._choices
+        return batches | "Label" >> beam.Map(lambda batch: label_batch(batch, min_gain, **choices))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from models.command import CommandLine
 from models.edusum.settings import PRESETS, STAGES
-from models.settings import number
+from schemas.flags import number
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -79,7 +79,11 @@ def _results(flags: Namespace, shards: Shards, systems: Sequence[System]) -> dic
     summarisers = {s.label: load(s, flags.run, shards, flags.device, flags.beam) for s in systems}
     min_gain = summarisers[systems[0].label].selector.settings.common.min_gain
     examples = Examples(shards, flags.split, DOCUMENTS, flags.cache)
-    rows = {LEAD: evaluation.lead_3, **summarisers, ORACLE: evaluation.oracle(min_gain)}
+    rows: dict[str, evaluation.Summarise] = {
+        LEAD: evaluation.lead_3,
+        **summarisers,
+        ORACLE: evaluation.oracle(min_gain),
+    }
     scores = {label: evaluation.measure(label, row, examples) for label, row in rows.items()}
     rivals = {}
     for system in systems:  # Each is compared with itself before RL, and without events.

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from models.edusum.bilstm import BiLstm
 from models.edusum.event_reader import EventReader
+from models.edusum.lstms import BiLstm
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import PAD, Vocabulary
 from models.examples import Example

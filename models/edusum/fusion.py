@@ -6,13 +6,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from models.edusum.bilstm import BiLstm
 from models.edusum.inputs import Edu, worthwhile
+from models.edusum.lstms import BiLstm, DecoderLstm, State
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from models.examples import Example
-
-State = tuple[Tensor, Tensor]
 
 
 class Source(NamedTuple):
@@ -43,7 +41,7 @@ class Fusion(nn.Module):
         self.encoder = BiLstm(width, size)
         self.narrow = nn.Linear(2 * size, size)
         self.bridge = nn.Linear(size, 2 * size)
-        self.decoder = nn.LSTM(width + size, size, batch_first=True)
+        self.decoder = DecoderLstm(width + size, size)
         self.attention = nn.Linear(size, size, bias=False)
         self.readout = nn.Linear(2 * size, width)
         self.bias = nn.Parameter(torch.zeros(self.generable))
@@ -98,7 +96,7 @@ class Fusion(nn.Module):
         # (Gu et al. 2016), which lets it copy a run of unknown words after little training.
         places = (previous[..., None] == source.outputs[:, None]).float()
         read = places @ source.states / places.sum(2, keepdim=True).clamp(min=1)
-        hidden, state = self.decoder(torch.cat([self.dropout(words), read], 2), state)
+        hidden, state = self.decoder.run(torch.cat([self.dropout(words), read], 2), state)
         weights = self.attention(hidden) @ source.states.transpose(1, 2)
         weights = weights.masked_fill((source.words == PAD)[:, None], -torch.inf).softmax(2)
         both = self.dropout(torch.cat([hidden, weights @ source.states], 2))

@@ -11,11 +11,10 @@ from models.edusum.actions import FIRST_EDU, STOP, Rules, to_actions, to_groups
 from models.edusum.edu_encoder import EduEncoder, Encoding
 from models.edusum.event_reader import salience_loss
 from models.edusum.inputs import oracle_groups
+from models.edusum.lstms import DecoderLstm, State
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import Vocabulary
 from models.examples import Example
-
-_State = tuple[Tensor, Tensor] | None
 
 
 class Choices(NamedTuple):
@@ -52,16 +51,16 @@ class Selector(nn.Module):
     def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.settings, self.vocabulary = settings, vocabulary
-        size = settings.selector.hidden_size
+        size, narrow = settings.selector.hidden_size, settings.selector.pointer_size
         self.encoder = EduEncoder(settings, vocabulary)
         self.labels = nn.Parameter(0.1 * torch.randn(FIRST_EDU, 2 * size))
         self.start = nn.Parameter(0.1 * torch.randn(2 * size))
-        self.decoder = nn.LSTM(2 * size, size, batch_first=True)
+        self.decoder = DecoderLstm(2 * size, size)
         self.attention = nn.Linear(size, 2 * size, bias=False)
         self.context = nn.Linear(3 * size, size)
-        self.query = nn.Linear(size, size, bias=False)  # W_p is `query` beside `key`.
-        self.key = nn.Linear(2 * size, size)
-        self.score = nn.Linear(size, 1, bias=False)  # v_p
+        self.query = nn.Linear(size, narrow, bias=False)  # W_p is `query` beside `key`.
+        self.key = nn.Linear(2 * size, narrow)
+        self.score = nn.Linear(narrow, 1, bias=False)  # v_p
 
     def choices(self, encoding: Encoding) -> Choices:
         """Puts the two labels before each document's EDUs."""
@@ -70,15 +69,15 @@ class Selector(nn.Module):
         return Choices(vectors, self.key(vectors), (edus >= 0) & (edus < encoding.lengths[:, None]))
 
     def _point(
-        self, choices: Choices, inputs: Tensor, allowed: Tensor, state: _State
-    ) -> tuple[Tensor, Tensor, _State]:
+        self, choices: Choices, inputs: Tensor, allowed: Tensor, state: State | None
+    ) -> tuple[Tensor, Tensor, State]:
         """Log-probabilities [episodes, steps, actions], the contexts c_t and the LSTM's state."""
-        hidden, state = self.decoder(inputs, state)
+        hidden, state = self.decoder.run(inputs, state)
         # Luong's "general" attention, over the EDUs.
         weights = self.attention(hidden) @ choices.vectors.transpose(1, 2)
         weights = weights.masked_fill(~choices.is_edu[:, None], -torch.inf).softmax(2)
         contexts = self.context(torch.cat([hidden, weights @ choices.vectors], 2)).tanh()
-        scores = self.score((self.query(contexts)[:, :, None] + choices.keys[:, None]).tanh())
+        scores = self.score((self.query(contexts)[:, :, None] + choices.keys[:, None]).tanh_())
         return scores[..., 0].masked_fill(~allowed, -torch.inf).log_softmax(2), contexts, state
 
     def follow(self, choices: Choices, episodes: Episodes) -> tuple[Tensor, Tensor]:

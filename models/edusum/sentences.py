@@ -60,5 +60,7 @@ def _tidied(text: str) -> str:
     text = re.sub(r" (?=[,.;:!?](?:\s|$))", "", " ".join(text.split()))
     text = _LOOSE_END.sub("", _LOOSE_START.sub("", text))
     text = re.sub(r"[,;:]+(\"?)\.?$", r".\1", text)
-    text = re.sub(r"^(\W*)(\w)", lambda match: match[1] + match[2].upper(), text)
+    text = re.sub(
+        r"^(\W*)(\w+)", lambda m: m[1] + (m[2].capitalize() if m[2].islower() else m[2]), text
+    )
     return text if not text or _ENDED.search(text) else f"{text}."

@@ -28,7 +28,8 @@ class SelectorSettings:
 
     filters: int = option(32, "of each width in the word CNN", least=1)
     hidden_size: int = option(64, "the selector's LSTMs", least=1)
-    dropout: float = option(0.2, "on EDU vectors, in pretraining", below=1)
+    pointer_size: int = option(32, "the rows of W_p in equation 1", least=1)
+    dropout: float = option(0.2, "on EDU vectors, in pretraining", most=0.95)
     max_edus: int = option(80, "select only among a document's first EDUs", least=1)
     max_group: int = option(6, "EDUs in a group", least=3)
     max_groups: int = option(8, "sentences in a summary", least=1)
@@ -43,11 +44,11 @@ class FusionSettings:
     """Section 2.2."""
 
     size: int = option(96, "fusion's LSTMs", least=1)
-    dropout: float = option(0.1, "in fusion", below=1)
+    dropout: float = option(0.1, "in fusion", most=0.95)
     words: int = option(2000, "how many words fusion may write without copying", least=1)
     max_input: int = option(80, "tokens of a group that fusion reads", least=1)
     max_output: int = option(30, "tokens in a fused sentence", least=1)
-    min_recall: float = option(0.5, "learn only from groups with this oracle recall", below=1.01)
+    min_recall: float = option(0.5, "learn only from groups with this oracle recall", most=1)
     schedule: Schedule = section(Schedule(batch_size=64, learning_rate=4e-3, epochs=4, patience=2))
 
 
@@ -57,11 +58,19 @@ class RlSettings:
 
     fusion: bool = option(True, "false gives sel+RL, which joins the EDUs as they are")
     grouping: str = option("learned", "how picks become groups", choices=GROUPINGS)
-    discount: float = option(0.95, "for each action", below=1.0001)
+    discount: float = option(0.95, "for each action", most=1)
     stop_weight: float = option(1.0, "of the reward at stop")
     rollouts: int = option(4, "episodes of each document in a step", least=1)
     schedule: Schedule = section(
-        Schedule(batch_size=16, learning_rate=5e-4, epochs=1, validate_every=125, patience=4), "rl_"
+        Schedule(
+            batch_size=16,
+            learning_rate=5e-4,
+            epochs=1,
+            min_steps=20,
+            validate_every=125,
+            patience=4,
+        ),
+        "rl_",
     )
 
 
@@ -82,6 +91,7 @@ PAPER = Settings(
     SelectorSettings(
         filters=100,
         hidden_size=256,
+        pointer_size=256,
         dropout=0.0,
         max_edus=120,
         max_group=10,

@@ -14,6 +14,7 @@ from models.pretrained import weights_digest
 from models.salience.encoder import DocumentEncoder
 from models.salience.heads import HEADS
 from models.salience.mentions import mentions
+from models.salience.mixer import Mixer
 from models.salience.settings import Settings
 from schemas import Document, Span
 
@@ -36,7 +37,7 @@ class SpanEncoder(nn.Module):
             # Packing positions instead of vectors spares us a padded copy of the vectors.
             positions = starts + torch.arange(int((ends - starts).max()))[:, None]
             packed = pack_padded_sequence(positions, ends - starts, enforce_sorted=False)
-            packed = packed.to(tokens.device)
+            packed = packed.to(device=tokens.device)
             vectors = tokens.index_select(0, packed.data).float()
             _, (states, _) = self.lstm(packed._replace(data=vectors))
             result[present.to(tokens.device)] = torch.cat(states.unbind(), 1)
@@ -55,10 +56,7 @@ class Cee(nn.Module):
         width = 2 * sum(sizes) + feature_width(settings.features, settings.scaling)
         width += self.encoder.size * ("frame" in settings.features)
         self.dropout = nn.Dropout(settings.dropout)
-        # Not in the paper. Its heads are linear in an event, so features could not interact.
-        self.mix: nn.Module = nn.Identity()
-        if settings.hidden_size:
-            self.mix = nn.Sequential(nn.Linear(width, settings.hidden_size), nn.GELU())
+        self.mixer = Mixer(width, settings.hidden_size) if settings.hidden_size else None
         self.head = HEADS[settings.head](settings.hidden_size or width, settings)
 
     def cache_key(self) -> dict[str, Any]:
@@ -102,5 +100,11 @@ class Cee(nn.Module):
         ]
         parts.append(torch.as_tensor(np.concatenate(scalars), device=device))
         counts = torch.tensor([example["size"] for example in examples], device=device)
-        logits: Tensor = self.head(self.mix(torch.cat(parts, 1)), counts, asked)
+        events = torch.cat(parts, 1)
+        if self.mixer:
+            firsts = torch.as_tensor(np.concatenate([e["lemma"] for e in examples]), device=device)
+            events = self.mixer(
+                events, firsts + (counts.cumsum(0) - counts).repeat_interleave(counts)
+            )
+        logits: Tensor = self.head(events, counts, asked)
         return logits

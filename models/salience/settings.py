@@ -22,21 +22,18 @@ class Settings:
     trigger_size: int = option(48, "the trigger's BiLSTM, each way", least=1)
     argument_size: int = option(8, "an argument's BiLSTM, each way", least=1)
     span_tokens: int = option(6, "read only this much of an argument; 0 for all")
-    hidden_size: int = option(128, "a layer between the event and the head; 0 for none")
-    dropout: float = option(0.2, "on event vectors", below=1)
+    hidden_size: int = option(64, "layers between the event and the head; 0 for none")
+    dropout: float = option(0.1, "on event vectors", most=0.95)
     vote_size: int = option(32, "IEA's keys and queries", least=1)
     votes: str = option("mean", "how IEA pools them", choices=("mean", "sum"))
     memory_size: int = option(16, "DMN's memory", least=1)
     passes: int = option(2, "DMN's passes", least=1)
     embedding_size: int = option(128, "KCE's embeddings", least=1)
 
-    loss_unit: str = option(
-        "lemma", "train each lemma's top mention, or all mentions", choices=("lemma", "mention")
-    )
-    balance: bool = option(False, "sample only as many non-salient units as salient ones")
+    balance: bool = option(False, "sample only as many non-salient events as salient ones")
     criterion: str = option("NR@5", "chooses the best checkpoint", choices=("NR@5", "loss"))
     seed: int = option(0, "for weights, order and sampling")
-    schedule: Schedule = section(Schedule(learning_rate=2e-3, epochs=3))
+    schedule: Schedule = section(Schedule(batch_size=16, learning_rate=3e-3, epochs=2))
 
 
 # Section 4.3 of the paper. Where it is silent, these follow the authors' code.
@@ -54,7 +51,6 @@ PAPER = Settings(
     vote_size=96,
     votes="sum",
     memory_size=256,
-    loss_unit="mention",
     balance=True,
     criterion="loss",
     schedule=Schedule(

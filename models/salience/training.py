@@ -49,39 +49,26 @@ def train_detector(
 
 
 def batch_loss(model: Detector, examples: Sequence[Example]) -> Tensor:
-    """Binary cross-entropy, or KCE's pairwise hinge, averaged within and then over documents.
-
-    A unit is a mention, or else a lemma with the logit of its top mention. The label belongs to
-    the lemma, and that is the logit which the unique metrics see.
-    """
+    """Binary cross-entropy, or KCE's pairwise hinge, averaged within and then over documents."""
     device = next(model.parameters()).device
-    units = [_units(example, model.settings) for example in examples]
-    flat = np.concatenate(units)
-    asked = torch.as_tensor(np.flatnonzero(flat >= 0), device=device)
-    counts = [int((own >= 0).sum()) for own in units]
+    sampled = [_sample(example["salient"], model.settings.balance) for example in examples]
+    asked = torch.as_tensor(np.flatnonzero(np.concatenate(sampled)), device=device)
+    each = model(examples, asked).split([int(own.sum()) for own in sampled])
     losses = []
-    for example, own, logits in zip(
-        examples, units, model(examples, asked).split(counts), strict=True
-    ):
-        firsts, members = np.unique(own[own >= 0], return_inverse=True)
-        tops = logits.new_zeros(len(firsts)).scatter_reduce(
-            0, torch.as_tensor(members, device=device), logits, "amax", include_self=False
-        )
-        labels = torch.as_tensor(example["salient"][firsts], device=device)
+    for example, own, logits in zip(examples, sampled, each, strict=True):
+        labels = torch.as_tensor(example["salient"][own], device=device)
         if model.settings.head == "kce":
-            margins = (1 - tops[labels, None] + tops[~labels]).relu()
+            margins = (1 - logits[labels, None] + logits[~labels]).relu()
             losses.append(margins.sum() / max(margins.numel(), 1))
         else:
-            losses.append(functional.binary_cross_entropy_with_logits(tops, labels.float()))
+            losses.append(functional.binary_cross_entropy_with_logits(logits, labels.float()))
     return torch.stack(losses).mean()
 
 
-def _units(example: Example, settings: Settings) -> NDArray[np.int64]:
-    """Each mention's unit, as the position of its first mention, or -1 if it is not sampled."""
-    units = example["lemma"] if settings.loss_unit == "lemma" else np.arange(example["size"])
-    if not settings.balance:
-        return units
-    firsts = np.unique(units)
-    negatives = firsts[~example["salient"][firsts]]
-    dropped = negatives[torch.randperm(len(negatives)).numpy()][len(firsts) - len(negatives) :]
-    return np.where(np.isin(units, dropped), -1, units)
+def _sample(salient: NDArray[np.bool_], balance: bool) -> NDArray[np.bool_]:
+    """Which events count: all, or as in the authors' code, no more negatives than positives."""
+    sampled = np.ones_like(salient)
+    if balance:
+        negatives = np.flatnonzero(~salient)
+        sampled[negatives[torch.randperm(len(negatives)).numpy()][salient.sum() :]] = False
+    return sampled

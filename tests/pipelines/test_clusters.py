@@ -15,7 +15,7 @@ from apache_beam.io.filesystems import FileSystems
 
 from pipelines.wheels import newsmill_wheel
 from schemas import Dataset, validate_dataset
-from tests.jobs import STORY, annotate, free_port, rows, serving, tar_bytes
+from tests.jobs import STORY, annotate, free_port, relabel, rows, serving, tar_bytes
 from transforms import storage
 
 STORIES = tar_bytes({"a.story": STORY.encode(), "b.story": b""})
@@ -71,6 +71,9 @@ def test_cloud_storage_for_input_output_and_reading(request, capsys, scheme, ser
     assert list(validate_dataset(Dataset(f"{root}/out"))) == []
     assert rows(f"{root}/out").keys() == {"a"} and storage.exists(f"{root}/out/train/notes.txt")
     assert not storage.walk(f"{root}/out/_newsmill/staging")
+    options = request.getfixturevalue(server)
+    assert relabel(*options, "--input", f"{root}/out", "--output", f"{root}/again") == 0
+    assert rows(f"{root}/again") == rows(f"{root}/out")
 
 
 def test_dask_gives_the_same_rows_and_clear_errors(corpus, s3, tmp_path, capsys):
@@ -90,9 +93,10 @@ def test_dask_gives_the_same_rows_and_clear_errors(corpus, s3, tmp_path, capsys)
         client.wait_for_workers(2, timeout=120)
         flags = [*s3, "--runner", "DaskRunner", "--dask_client_address", address]
         assert annotate(*flags, "--input", archive, "--output", "s3://bkt/dask") == 0
+        assert relabel(*flags, "--input", "s3://bkt/dask", "--output", "s3://bkt/again") == 0
         (tmp_path / "cut.tgz").write_bytes(STORIES[:-9])
         assert annotate(*flags, "--input", tmp_path / "cut.tgz", "--output", tmp_path / "out") == 1
-    assert rows("s3://bkt/dask") == expected
+    assert rows("s3://bkt/dask") == rows("s3://bkt/again") == expected
     assert "cut.tgz is truncated" in capsys.readouterr().err
 
 

@@ -8,8 +8,6 @@ import sys
 import numpy as np
 import pytest
 import torch
-from tokenizers import Tokenizer
-from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from tagger_training import joint
 from tagger_training.__main__ import main
@@ -17,7 +15,6 @@ from tagger_training.network import ArgumentScorer
 from tagger_training.scores import Tally, count_overlaps, link_f1
 from transforms.api import AnnotationSettings, annotate_text
 from transforms.tagger.roles import LABELS
-from transforms.tagger.settings import BUNDLED, TOKENIZER
 
 WORDS = ["Soldiers", "fired", "rockets", "because", "rebels", "attacked", "."]
 TEXT = " ".join(WORDS)
@@ -43,7 +40,7 @@ GOLD = {
 
 
 @pytest.fixture
-def flags(tmp_path):
+def flags(encoder, tmp_path):
     for name, record in GOLD.items():
         for split, count in (("train", 30), ("dev", 2)):
             path = tmp_path / "gold" / f"{name}.{split}.jsonl"
@@ -52,14 +49,7 @@ def flags(tmp_path):
     senses = [{"frame": name, "train": 0, "exemplars": 1} for name in ("Firing", TARGET["frame"])]
     unit = json.dumps({"lemma": "fire", "pos": "v", "frames": senses}).encode()
     (tmp_path / "gold/frames/lexical_units.jsonl.gz").write_bytes(gzip.compress(unit))
-
-    with gzip.open(f"{BUNDLED}/{TOKENIZER}") as file:
-        tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_buffer(file.read()))
-    tokenizer.save_pretrained(tmp_path / "bert")
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
-    BertModel(BertConfig(num_hidden_layers=1, **sizes)).save_pretrained(tmp_path / "bert")
-    return ["--gold", tmp_path / "gold", "--encoder", tmp_path / "bert", "--epochs", 30]
+    return ["--gold", tmp_path / "gold", "--encoder", encoder, "--epochs", 30]
 
 
 def command(monkeypatch, *flags):

@@ -8,7 +8,7 @@ from rouge_score.tokenizers import DefaultTokenizer
 
 from schemas import OracleGroup
 from tests.jobs import STORIES
-from transforms.oracles import edu_oracle, sentence_oracle
+from transforms.oracles import edu_oracle, pair_oracle, sentence_oracle
 from transforms.rouge import rouge_tokens
 
 units = st.lists(st.lists(st.sampled_from("abcdef"), max_size=6), max_size=7)
@@ -82,3 +82,32 @@ def test_sentence_oracle_equals_a_naive_one(sentences, summary):
 def test_tokens_are_those_of_rouge_score():
     text = b" ".join(STORIES).decode() + " Caf\u00e9s' U.S.-led 3.5% DYING \u0130stanbul a_b"
     assert rouge_tokens(text) == DefaultTokenizer(use_stemmer=True).tokenize(text)
+
+
+def naive_best_pair(edus, sentence, used):
+    def f1(group):
+        words = Counter(word for index in group for word in edus[index])
+        return Fraction((words & Counter(sentence)).total(), words.total() + len(sentence) or 1)
+
+    free = [index for index in range(len(edus)) if index not in used]
+    return list(max([(), *zip(free), *itertools.combinations(free, 2)], key=f1))
+
+
+@given(units, units, st.booleans())
+def test_the_pair_oracle_equals_trying_every_edu_and_pair(edus, summary, reuse):
+    used = set()
+    for sentence, group in zip(summary, pair_oracle(edus, summary, reuse), strict=True):
+        assert group.edus == naive_best_pair(edus, sentence, used)
+        assert sum(group.gains) == lcs(sentence, [w for index in group.edus for w in edus[index]])
+        assert group.recall == sum(group.gains) / (len(sentence) or 1)
+        used.update(() if reuse else group.edus)
+
+
+def test_the_pair_oracle_finds_a_late_pair_in_a_long_article():
+    edus = [["a", "x", "y", "z"]] * 900 + [["a", "b"], ["x"], ["c"]]
+    assert pair_oracle(edus, [["a", "b", "c"]]) == [OracleGroup([900, 902], [2, 1], 1.0)]
+
+
+@given(units, units)
+def test_with_reuse_each_group_is_chosen_as_if_it_were_first(edus, summary):
+    assert edu_oracle(edus, summary, reuse=True) == [edu_oracle(edus, [s])[0] for s in summary]

@@ -8,30 +8,27 @@ from transforms.cleaning.characters import close_up_stops, detokenise, looks_tok
 
 
 def clean_article(article: Article) -> Article | Reject:
-    """The article with paragraphs joined by blank lines, or a reject if no words are left.
-
-    A summary keeps its wording, so that ROUGE scores stay comparable with published ones.
-    """
+    """The article with paragraphs joined by blank lines, or a reject if no words are left."""
     tokenised = looks_tokenised(article.text)
-
-    def repair(text: str) -> list[str]:
-        return [
-            detokenise(close_up_stops(part)) if tokenised else part for part in paragraphs(text)
-        ]
-
-    prose = isinstance(article.summary, str)
-    parts = [article.summary] if isinstance(article.summary, str) else article.summary
-    summary = [" ".join(repair(part)) for part in parts]
-    if article.corpus == "nyt":
-        body, summary = nyt.clean_body(repair(article.text)), nyt.clean_abstract(summary)
-    else:
-        body = web.clean_body(repair(article.text))
-    summary = [close_up_stops(part) for part in summary if part]
+    clean_body = nyt.clean_body if article.corpus == "nyt" else web.clean_body
     return vet(
         replace(
             article,
-            text="\n\n".join(map(close_up_stops, body)),
-            summary=summary[0] if prose and summary else summary,
+            text="\n\n".join(map(close_up_stops, clean_body(_repair(article.text, tokenised)))),
+            summary=clean_summary(article.summary, article.corpus, tokenised),
             title=" ".join(paragraphs(article.title or "")) or None,
         )
     )
+
+
+def clean_summary(summary: list[str] | str, corpus: str, tokenised: bool) -> list[str] | str:
+    """A summary keeps its wording, so that ROUGE scores stay comparable with published ones."""
+    given = [summary] if isinstance(summary, str) else summary
+    parts = [" ".join(_repair(part, tokenised)) for part in given]
+    parts = nyt.clean_abstract(parts) if corpus == "nyt" else parts
+    parts = [close_up_stops(part) for part in parts if part]
+    return parts[0] if isinstance(summary, str) and parts else parts
+
+
+def _repair(text: str, tokenised: bool) -> list[str]:
+    return [detokenise(close_up_stops(part)) if tokenised else part for part in paragraphs(text)]

@@ -1,4 +1,4 @@
-"""Checks that every planned shard is there, and writes the manifest."""
+"""Checks that every planned shard is there, and writes the card and the manifest."""
 
 import shutil
 from collections import Counter
@@ -7,6 +7,7 @@ from schemas.errors import NewsmillError
 from schemas.manifest import Manifest
 from schemas.records import SPLITS
 from transforms import storage
+from transforms.job.card import write_card
 from transforms.job.job import Identity, Job, read_json
 from transforms.job.planning import read_plan
 from transforms.job.shards import other_jobs_files, read_receipt
@@ -20,6 +21,7 @@ def finish(job: Job) -> None:
     if not storage.exists(output.manifest):  # Otherwise this is a retry, or a twin came first.
         manifest = _manifest(job)
         storage.delete(other_jobs_files(job))
+        write_card(output, manifest)
         output.write(output.manifest, manifest.to_json())
     if storage.is_remote(output.root):
         storage.delete(file.path for file in storage.walk(output.staging))

@@ -5,9 +5,11 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from schemas.errors import NewsmillError
 from schemas.manifest import MANIFEST_NAME
 from transforms import storage
 from transforms.annotation_settings import AnnotationSettings
+from transforms.labels import check_labelling
 from transforms.readers.rows import Columns
 
 WORK_FOLDER = "_newsmill"
@@ -23,6 +25,26 @@ class Settings:
     clean: bool = True
     limit: int | None = None
     oracle_min_gain: int = 1
+    oracle: str = "greedy"
+    oracle_reuse: bool = False
+    salient_by: str = "lemma"
+
+    def __post_init__(self) -> None:
+        try:
+            check_labelling(self.oracle_min_gain, self.oracle, self.salient_by)
+        except ValueError as error:
+            raise NewsmillError(f"--{error}") from error
+
+    def labelling(self) -> dict[str, Any]:
+        """The settings that `relabel` can change, as arguments of `LabelDocuments`."""
+        names = ("oracle_min_gain", "oracle", "oracle_reuse", "salient_by")
+        return {name: getattr(self, name) for name in names}
+
+    def describe_labelling(self) -> dict[str, Any]:
+        """Most defaults are left out, so that outputs from before their flags still resume."""
+        defaults = Settings().labelling()
+        changed = {name: v for name, v in self.labelling().items() if v != defaults[name]}
+        return {"oracle_min_gain": self.oracle_min_gain} | changed
 
     def describe(self) -> dict[str, Any]:
         """The settings under their flags' names. Models are identified by checksum instead."""
@@ -30,7 +52,7 @@ class Settings:
         return {
             "no_clean": not self.clean,
             "limit": self.limit,
-            "oracle_min_gain": self.oracle_min_gain,
+            **self.describe_labelling(),
             "skip": [] if self.annotation.parents else ["parents"],
             "keep_light_verbs": self.annotation.keep_light_verbs,
             "event_frames": None if frames is None else sorted(frames),
@@ -48,9 +70,13 @@ class Identity:
 
     def differences(self, earlier: "Identity") -> list[str]:
         """What has changed, in words."""
+        defaults = Settings().labelling()
         found = [
             f"{name} was {_brief(old.get(name))}, now {_brief(new.get(name))}"
-            for old, new in ((earlier.settings, self.settings), (earlier.models, self.models))
+            for old, new in (
+                (defaults | earlier.settings, defaults | self.settings),
+                (earlier.models, self.models),
+            )
             for name in sorted(old.keys() | new.keys())
             if old.get(name) != new.get(name)
         ]
@@ -83,6 +109,10 @@ class Output:
     @property
     def manifest(self) -> str:
         return f"{self.root}/{MANIFEST_NAME}"
+
+    @property
+    def card(self) -> str:
+        return f"{self.root}/_README.md"
 
     @property
     def work(self) -> str:
@@ -135,6 +165,8 @@ class Job:
     unit_chars: int
     expected_units: int  # A guess from file sizes, for choosing how widely to spread the work.
     warnings: tuple[str, ...] = ()
+    source: str | None = None  # The dataset to label again, in place of annotating.
+    summaries: str | None = None  # A table of new summaries for it.
 
     def staged(self, name: str) -> str:
         """The path of one of this job's staging files."""

@@ -37,8 +37,14 @@ class Plan:
     staging_seconds: float
 
 
+def write_plan(job: Job, plan: Plan) -> Plan:
+    """Stores a plan, and returns it."""
+    job.output.write_json(job.staged("plan.json"), asdict(plan))
+    return plan
+
+
 def read_plan(job: Job) -> Plan:
-    """The plan that `make_plan` stored."""
+    """The plan that `write_plan` stored."""
     fields = read_json(job.staged("plan.json"))
     return Plan(**fields | {"units": [Unit(**unit) for unit in fields["units"]]})
 
@@ -108,9 +114,8 @@ def make_plan(job: Job) -> Plan:
             "the input."
         )
     duplicates = census.duplicates()
-    plan = Plan(units, dict(census.methods), duplicates, warnings + _about(duplicates), seconds)
-    job.output.write_json(job.staged("plan.json"), asdict(plan))
-    return plan
+    warnings += _about(duplicates)
+    return write_plan(job, Plan(units, dict(census.methods), duplicates, warnings, seconds))
 
 
 def _about(duplicates: dict[str, Any]) -> list[str]:

@@ -6,12 +6,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from schemas.errors import NewsmillError
 from schemas.manifest import RELEASE, Manifest
-from transforms import storage
-from transforms.job.job import Identity, Job, Output, Settings, read_json
+from transforms.job.claiming import claim_output
+from transforms.job.job import Identity, Job, Output, Settings
 from transforms.job.listing import find_split_lists, list_inputs
-from transforms.job.shards import is_intact, other_jobs_files, our_files
 from transforms.readers.files import InputFile
 from transforms.splits import SplitLists
 
@@ -69,37 +67,12 @@ class Preparation:
     def claim_output(self, overwrite: bool = False) -> Manifest | None:
         """Makes the output folder ready for this job, or returns its manifest if it is done."""
         job, output = self.job, self.job.output
-        manifest = None
-        if storage.exists(output.manifest):  # One that is not ours stops even --overwrite.
-            manifest = Manifest.from_json(storage.read_bytes(output.manifest), output.manifest)
-        differences = self._differences(manifest)
-        if differences and not overwrite and (manifest or our_files(output)):
-            raise NewsmillError(
-                f"{output.root} was made by another job: {'; '.join(differences)}. "
-                "Choose another --output, or pass --overwrite to replace it."
-            )
-        if overwrite or differences:
-            storage.delete([output.manifest, *our_files(output)])
-            storage.delete(f.path for f in storage.walk(output.work) if f.path != output.lock)
-        elif manifest and all(is_intact(output, shard) for shard in manifest.shards):
+        if manifest := claim_output(job, overwrite):
             return manifest
-        storage.delete([output.manifest, job.staged("plan.json")])
-        output.write_json(output.identity, asdict(job.identity))
         output.write_json(job.staged("split_lists.json"), asdict(self._lists))
         for number, files in enumerate(self._groups):
             output.write_json(job.staged(f"files-{number}.json"), files)
         return None
-
-    def _differences(self, manifest: Manifest | None) -> list[str]:
-        identity, path = self.job.identity, self.job.output.identity
-        if manifest:
-            return identity.differences(
-                Identity(manifest.inputs, manifest.settings, manifest.models)
-            )
-        if storage.exists(path):
-            return identity.differences(Identity(**read_json(path)))
-        foreign = other_jobs_files(self.job)
-        return [f"it holds {foreign[0]}"] if foreign else []
 
 
 def _group(files: Sequence[InputFile]) -> Iterator[list[InputFile]]:

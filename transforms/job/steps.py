@@ -8,11 +8,11 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.metrics import Metrics
 
 from schemas.records import Document
-from transforms.articles import Article
 from transforms.batches import Batch
 from transforms.job.finishing import finish
 from transforms.job.job import Job
 from transforms.job.planning import make_plan
+from transforms.job.relabelling import load_shard_unit, plan_relabelling
 from transforms.job.shards import finished_receipt, write_shard
 from transforms.job.staging import stage_group
 from transforms.job.units import Unit, load_unit
@@ -48,7 +48,10 @@ class _JobTransform(beam.PTransform):
 
 
 class ReadUnits(_JobTransform):
-    """Stages the input, and emits a `Batch` of articles for each unit that is not yet finished."""
+    """Stages the input, and emits a `Batch` for each unit that is not yet finished.
+
+    It holds articles, or rows if the job labels another's shards.
+    """
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         # Dask keeps the number of partitions that it starts with, so there are spare lanes.
@@ -77,19 +80,23 @@ class WriteShards(_JobTransform):
 
 
 def _stage(job: Job, lane: int) -> Iterator[tuple[int, int]]:
-    if lane < job.groups:
+    if lane < job.groups and not job.source:
         stage_group(job, lane)
     yield 0, lane
 
 
 def _plan(job: Job, _: object) -> Iterator[Unit]:
+    plan = plan_relabelling(job) if job.source else make_plan(job)
     # The local runner deals units out in turn, so sorting them evens the workers' loads.
-    yield from sorted(make_plan(job).units, key=lambda unit: -unit.chars)
+    yield from sorted(plan.units, key=lambda unit: -unit.chars)
 
 
-def _load(job: Job, unit: Unit) -> Iterator[Batch[Article]]:
+def _load(job: Job, unit: Unit) -> Iterator[Batch[Any]]:
     # A finished unit goes on as an empty batch, so that the last step runs even if all are.
-    yield Batch([]) if finished_receipt(job.output, unit.name) else load_unit(job, unit)
+    if finished_receipt(job.output, unit.name):
+        yield Batch([])
+    else:
+        yield load_shard_unit(job, unit) if job.source else load_unit(job, unit)
 
 
 def _write(job: Job, batch: Batch[Document]) -> Iterator[tuple[int, str]]:

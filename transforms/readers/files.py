@@ -21,8 +21,8 @@ from transforms.readers.rows import Columns, row_article
 from transforms.readers.single import read_single
 from transforms.readers.tables import csv_rows, json_rows, parquet_rows
 
-_TABLES = {Format.PARQUET: parquet_rows, Format.JSON_LINES: json_rows, Format.CSV: csv_rows}
-_DAMAGE = (
+TABLES = {Format.PARQUET: parquet_rows, Format.JSON_LINES: json_rows, Format.CSV: csv_rows}
+DAMAGE = (
     EOFError,
     gzip.BadGzipFile,
     zlib.error,
@@ -56,7 +56,7 @@ def read_file(
             if doc_id != item.doc_id or not item.source.isascii():
                 item = replace(item, doc_id=doc_id or "", source=name_as_text(item.source))
             yield vet(item) if isinstance(item, Article) else item
-    except _DAMAGE as error:
+    except DAMAGE as error:
         if kind is not Format.SINGLE:
             raise NewsmillError(f"{file.path} is truncated or damaged: {error}") from error
         yield Reject(file.path, Reason.UNREADABLE, f"truncated or damaged: {error}")
@@ -85,8 +85,8 @@ def _read(
             opened = storage.open_binary(file.target) if file.target else contextlib.nullcontext()
             with opened as target:
                 yield from read_pair(stream, target, file.path, file.target, name)
-        elif kind in _TABLES:
-            for count, (number, row) in enumerate(_TABLES[kind](stream, file.path, columns), 1):
+        elif kind in TABLES:
+            for count, (number, row) in enumerate(TABLES[kind](stream, file.path, columns), 1):
                 if isinstance(row, Reject):
                     yield row
                 else:

@@ -44,8 +44,8 @@ def row_article(
     cells = {role: row[name] for role, name in columns.locate(row).items()}
     doc_id = _scalar(cells.get("id")) or default_id
     try:
-        text = "\n\n".join(_texts(cells.get("article"), "article"))
         summary = _texts(cells.get("summary"), "summary")
+        text = "\n\n".join(_texts(cells.get("article"), "article"))
         split = _scalar(cells.get("split"))
         if split and not split_named(split):
             raise ValueError(f"the split {split!r} is not train, validation or test")

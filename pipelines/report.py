@@ -1,0 +1,52 @@
+"""Shows a dataset as one HTML page: `python -m pipelines.report --help`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from pipelines.command import guarded
+from schemas import SPLITS, Dataset, NewsmillError
+from schemas.flags import number
+from transforms import storage
+from transforms.report.page import render_report
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command, and returns its exit status."""
+    parser = argparse.ArgumentParser(
+        "python -m pipelines.report",
+        description="Writes one self-contained page: the corpus at a glance, and some documents.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--shards", default="output/sample", metavar="DIR", help="default: %(default)s")
+    add("--output", default="output/report.html", metavar="FILE", help="default: %(default)s")
+    add(
+        "--predictions",
+        "--run",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PATH",
+        help="files that `predict` wrote, or their runs' folders",
+    )
+    add("--sample", type=number(int, 0), default=30, metavar="N", help="documents (default: 30)")
+    add("--ids", nargs="+", action="extend", default=[], metavar="ID", help="show these instead")
+    add("--split", choices=SPLITS, help="show documents of this split only")
+    flags = parser.parse_args(argv)
+    return guarded(lambda: _report(flags))
+
+
+def _report(flags: argparse.Namespace) -> None:
+    if not flags.output.lower().endswith((".html", ".htm")):  # So that a slip destroys no data.
+        raise NewsmillError(f"--output must be an .html file, not {flags.output}.")
+    dataset = Dataset(os.path.expanduser(flags.shards))
+    page = render_report(dataset, flags.predictions, flags.ids, flags.sample, flags.split)
+    output = flags.output if storage.is_remote(flags.output) else os.path.abspath(flags.output)
+    storage.write_bytes(output, page.encode(errors="replace"), os.path.dirname(output))
+    print(f"Wrote {flags.output}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,108 @@
+import itertools
+import random
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
+
+from models.edusum.decoding import decode, least_repetitive
+from models.edusum.fusion import Fusion
+from models.edusum.rouge import METRICS, rouge_1, rouge_l, score_summary, stems
+from models.edusum.sentences import detokenised, joined
+from models.edusum.settings import Settings
+from models.edusum.vocabulary import START, Vocabulary
+from models.settings import updated
+
+VOCABULARY = Vocabulary(["the", "says", ",", ".", "police", "U.S.", "'s", "-", '"', "of"], [])
+GROUPS = [[["The", " Ann", " Bo"], [" says", " Cy", " Di", " Cy"]], [["Ed"]], [[" a"] * 9]]
+
+
+def fusion(**changes):
+    torch.manual_seed(0)
+    return Fusion(updated(Settings(), {"fuse_size": 32, **changes}), VOCABULARY).eval()
+
+
+def test_fusion_learns_to_copy_words_that_it_has_never_seen():
+    def pair():
+        names = [f"n{number}" for number in shuffler.sample(range(10**6), 5)]
+        edus = [["the", names[0]], names[1:], ["noise"]]
+        return {"edus": edus, "gains": [2, 4, 1], "target": [*names[1:], "says", names[0]]}
+
+    model, shuffler = fusion(min_gain=2), random.Random(0)
+    optimiser = torch.optim.Adam(model.parameters(), 1e-2)
+    for _ in range(50):
+        optimiser.zero_grad()
+        model.losses([pair() for _ in range(4)])["loss"].backward()
+        optimiser.step()
+    assert all(weight.grad.any() for weight in model.parameters())
+    for beam in (1, 3):
+        (hypotheses,) = decode(model, [[["the", "ann"], ["bo", "cy", "di", "ed"]]], beam)
+        assert hypotheses[0] == ["bo", "cy", "di", "ed", "says", "ann"]
+
+
+def test_generating_and_copying_sum_to_one():
+    model = fusion()
+    source, state = model.encode(GROUPS)
+    generated, copied, _ = model(source, torch.full((3, 2), START), state)
+    assert torch.allclose(generated.sum(2) + copied.sum(2), torch.ones(3, 2))
+
+
+@pytest.mark.parametrize(
+    ("beam", "words", "limit"), [(1, 99, 9), (4, 99, 9), (30, 1, 9), (2, 9, 1)]
+)
+def test_decoding_ends_never_repeats_and_ignores_its_batch(beam, words, limit):
+    model = fusion(fuse_words=words, fuse_max_output=limit)
+    for group, hypotheses in zip(GROUPS, decode(model, GROUPS, beam), strict=True):
+        assert hypotheses[0] == decode(model, [group], beam)[0][0]
+        assert len(set(map(tuple, hypotheses))) == len(hypotheses) <= beam
+        for sentence in hypotheses:
+            bigrams = list(itertools.pairwise(sentence))
+            assert len(set(bigrams)) == len(bigrams) and all(a != b for a, b in bigrams)
+            assert 1 <= len(sentence) <= limit and all(sentence)
+
+
+def test_reranking_avoids_what_earlier_sentences_said():
+    hypotheses = [[list("abc")], [list("bcd"), list("xcd"), list("yz")]]
+    assert least_repetitive(hypotheses) == [list("abc"), list("xcd")]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("u.s. police says the iphone", "U.S. police says the iPhone."),
+        ("mcdonald 's long - lost iphone did n't", "McDonald's long-lost iPhone didn't."),
+        ('police says " lost " , mcdonald says', 'Police says "lost", McDonald says.'),
+        ('iphone " lost ,', "iPhone lost."),
+        (", the $ 5 iphone ( lost", "The $5 iPhone lost."),
+    ],
+)
+def test_fused_words_get_their_case_and_spacing_back(words, expected):
+    group = [
+        ["The", " iPhone", " did", "n't"],
+        [" McDonald", " long", "-", "lost", " $", "5", " ("],
+    ]
+    assert detokenised(words.split(), group, VOCABULARY) == expected
+
+
+def test_edus_are_joined_as_one_sentence():
+    assert joined([[" but", ' "', "men", " fled"], [",", " he", " said", ","]]) == (
+        "But men fled, he said."
+    )
+
+
+sentences = st.lists(
+    st.lists(st.sampled_from(["Fires", "fired", "the", "U.S.", "café", "2-1", ","])).map(" ".join),
+    max_size=4,
+)
+
+
+@given(sentences, sentences)
+def test_scores_and_rewards_equal_rouge_score(summary, reference):
+    scorer = RougeScorer([*METRICS, "rougeL"], use_stemmer=True)
+    found = scorer.score("\n".join(reference), "\n".join(summary))
+    assert score_summary(summary, reference) == [100 * found[m].fmeasure for m in METRICS]
+    ours, theirs = stems(" ".join(summary)), stems(" ".join(reference))
+    assert rouge_1(ours, theirs) == pytest.approx(found["rouge1"].fmeasure)
+    assert rouge_l(ours, theirs) == pytest.approx(found["rougeL"].fmeasure)

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.edusum.actions import FIRST_EDU, STOP, TRUNCATE, Rules, to_actions, to_groups
+from models.edusum.agent import Agent
+from models.edusum.inputs import DOCUMENTS, article_example, oracle_groups
+from models.edusum.rewards import returns, rewards
+from models.edusum.selector import Selector
+from models.edusum.settings import GROUPINGS, RlSettings, SelectorSettings, Settings
+from models.edusum.vocabulary import Vocabulary
+from models.settings import updated
+from models.shards import Shards
+from transforms.api import annotate_text
+
+
+@pytest.fixture(scope="module")
+def examples(documents):
+    return [example for document in documents[:4] for example in DOCUMENTS.make(document)]
+
+
+@pytest.fixture
+def selector(sample_output):
+    def make(**changes):
+        torch.manual_seed(0)
+        vocabulary = Vocabulary.count(Shards(sample_output), 500)
+        return Selector(updated(Settings(), changes), vocabulary).eval()
+
+    return make
+
+
+def optimise(model, examples, steps, rate):
+    optimiser = torch.optim.Adam(model.parameters(), rate)
+    for _ in range(steps):
+        optimiser.zero_grad()
+        model.losses(examples)["loss"].backward()
+        optimiser.step()
+    return [name for name, weight in model.named_parameters() if not weight.grad.any()]
+
+
+def test_rewards_and_returns_of_an_episode_worked_out_on_paper():
+    # Group 1 has LCS 2 of lengths 3 and 3. Group 2 has 1 of 1 and 3. Group 3 has no reference.
+    # Together they match 5 of 6 and 6 words.
+    summary, reference = [list("abx"), list("d"), list("ec")], [list("abc"), list("def")]
+    earned = rewards(to_actions([[4, 7], [1], [2]]), summary, reference)
+    assert earned == pytest.approx([2 / 9, 2 / 9, 2 / 9, 1 / 4, 1 / 4, 0, 0, 5 / 6])
+    expected = [1.6338, 1.4859, 1.3301, 1.1663, 0.9645, 0.7521, 0.7917, 0.8333]
+    assert returns(earned, 0.95) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_short_last_group_of_fixed_size_is_rewarded():
+    assert rewards([FIRST_EDU, STOP], [["a"]], [["a"]], stop_weight=2) == [1, 2]
+
+
+@given(
+    st.lists(st.integers(0, 3), min_size=1, max_size=14), st.sampled_from(GROUPINGS), st.randoms()
+)
+def test_any_episode_ends_and_keeps_the_rules(sentences, grouping, random):
+    sentences, limits = np.sort(sentences), SelectorSettings(max_edus=11, max_group=3, max_groups=4)
+    rules, actions = Rules([{"sentence": sentences}], limits, grouping), []
+    while not rules.stopped.all():
+        actions.append(random.choice(np.flatnonzero(rules.allowed()[0]).tolist()))
+        rules.take(np.array(actions[-1:]))
+    groups = to_groups(actions)
+    picks = [edu for group in groups for edu in group]
+    assert 1 <= len(groups) <= 4 and len(groups) >= actions.count(TRUNCATE)
+    assert len(set(picks)) == len(picks) and max(picks) < 11 and max(map(len, groups)) <= 3
+    if grouping == "same_sentence":
+        assert all(len(set(sentences[group])) == 1 for group in groups)
+    elif grouping != "learned":
+        assert all(len(group) == int(grouping) for group in groups[:-1])
+
+
+def test_targets_drop_low_gains_repeats_and_edus_out_of_reach():
+    example = {
+        "oracle": [[[1, 2, 3], [1, 5, 2]], [[2], [4]], [[], []], [[0, 99], [2, 6]], [[5], [1]]]
+    }
+    assert oracle_groups(example, updated(Settings(), {"min_gain": 2})) == [[2, 3], [0], [5]]
+    assert oracle_groups(example, updated(Settings(), {"min_gain": 1}))[0] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("events", [False, True])
+def test_pretraining_learns_the_oracle_with_every_weight(events, selector, examples):
+    model = selector(events=events)
+    assert optimise(model, examples[:2], 70, 1e-2) == []
+    oracle = [oracle_groups(example, model.settings) for example in examples[:2]]
+    assert model.select(examples[:2], "learned") == oracle
+
+
+@pytest.mark.parametrize("events", [False, True])
+def test_a_document_is_encoded_the_same_alone_and_in_a_batch(events, selector, examples):
+    model, batch = selector(events=events), [article_example(annotate_text("Red.")), *examples]
+    together = model.encoder(batch)
+    for example, row, length in zip(batch, together.edus, together.lengths, strict=True):
+        assert torch.allclose(row[:length], model.encoder([example]).edus[0], atol=1e-5)
+    assert model.select(batch, "learned") == [model.select([e], "learned")[0] for e in batch]
+
+
+def test_the_event_aware_selector_sees_events_but_not_labels(selector, documents):
+    def encoded(**changes):
+        events = [replace(event, **changes) for event in documents[0].events]
+        return model.encoder(DOCUMENTS.make(replace(documents[0], events=events))).edus
+
+    model = selector(events=True)
+    assert encoded(salient=True).equal(encoded(salient=False))
+    assert not encoded().equal(encoded(frame=None))
+    assert not encoded().equal(encoded(trigger_frequency=9))
+
+
+def test_replaying_a_rollout_scores_the_same_policy(selector, examples):
+    model = selector()
+    choices = model.choices(model.encoder(examples))
+    episodes = model.roll_out(choices, Rules(examples, model.settings.selector), sample=False)
+    chosen = model.follow(choices, episodes)[0].exp()
+    assert (chosen >= 1 / episodes.allowed.sum(2) - 1e-6).all()  # The best beats the mean.
+    assert (chosen[~episodes.real()] == 1).all()
+
+
+@pytest.mark.parametrize("rollouts", [1, 4])
+def test_reinforcement_raises_the_return(rollouts, selector, examples):
+    agent, batch = Agent(selector(), None, RlSettings(rollouts=rollouts)), examples[:2]
+    before = agent.losses(batch * 16)["return"]
+    optimise(agent, batch * (8 // rollouts), 30, 5e-3)
+    assert agent.losses(batch * 16)["return"] > 1.3 * before

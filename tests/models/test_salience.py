@@ -1,0 +1,130 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from models.checkpoints import trainable
+from models.salience import heads
+from models.salience.__main__ import main
+from models.salience.settings import PAPER, Settings
+from models.salience.systems import build, score
+from models.salience.training import batch_loss
+from models.shards import Shards
+from schemas.feature_means import SCALAR_FEATURES
+from tests.shard_files import without_summary, write_dataset
+from transforms.api import annotate_text
+
+SYSTEMS = {head: Settings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
+SYSTEMS["paper"] = replace(PAPER, layers=2, window=32, trigger_size=8)
+
+
+@pytest.fixture
+def detector(encoder, sample_output):
+    return lambda settings: build(replace(settings, encoder=encoder), Shards(sample_output), "cpu")
+
+
+def logits(model, *batch):
+    return [found for _, found in score(model, [list(map(model.example, batch))])]
+
+
+def run(command, shards, folder, *flags):
+    return main([command, "--shards", str(shards), "--run", str(folder), *map(str, flags)])
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_a_document_scores_the_same_alone_and_in_a_batch(name, detector, documents):
+    model, lone_event = detector(SYSTEMS[name]), annotate_text("They fled.")
+    batch = [documents[0], lone_event, *documents[1:4]]
+    for document, together in zip(batch, logits(model, *batch), strict=True):
+        assert together == pytest.approx(logits(model, document)[0], rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_every_weight_gets_a_gradient_and_the_loss_falls(name, detector, documents):
+    model = detector(replace(SYSTEMS[name], balance=False))
+    long_trigger = annotate_text("Men gunned down a guard and fled.", ["Men flee"])
+    examples, weights = list(map(model.example, [long_trigger, *documents[:4]])), trainable(model)
+    optimiser, losses = torch.optim.Adam(weights.values(), 1e-3), []
+    for _ in range(6):
+        optimiser.zero_grad()
+        losses.append(batch_loss(model, examples))
+        losses[-1].backward()
+        optimiser.step()
+    assert losses[-1] < losses[0]
+    assert [n for n, w in weights.items() if w.grad is None or not w.grad.any()] == []
+    assert any(n.startswith("encoder.") for n in weights) == (name == "paper")
+
+
+def test_attention_is_equation_4():
+    head, events = heads.AttentionHead(5, PAPER), torch.randn(4, 5)
+    votes = head.key(events) @ head.query(events).T
+    found = head(events, torch.tensor([4]), torch.arange(4))
+    assert torch.allclose(found, votes.sum(1) - votes.diag(), atol=1e-4)
+
+
+def test_the_memory_head_is_the_same_in_chunks_and_for_some_events(monkeypatch):
+    head, counts = heads.MemoryHead(5, Settings()), torch.tensor([9, 1, 4])
+    events = torch.randn(14, 5, requires_grad=True)
+    whole = head(events, counts, torch.arange(14))[2:]
+    monkeypatch.setattr(heads, "_DMN_VALUES", 1)
+    parts = head(events, counts, torch.arange(2, 14))
+    assert torch.allclose(whole, parts, atol=1e-6)
+    assert torch.allclose(
+        *(torch.autograd.grad(x.sum(), events)[0] for x in (whole, parts)), 0, 1e-5
+    )
+
+
+@pytest.mark.parametrize("feature", ["frame", *SCALAR_FEATURES])
+def test_a_feature_counts_only_when_it_is_switched_on(feature, detector, documents):
+    value = {"frame": "Killing", "named_argument": True}.get(feature, 7)
+    events = [replace(event, **{feature: value}) for event in documents[0].events]
+    changed = replace(documents[0], events=events)
+    others = tuple(name for name in Settings().features if name != feature)
+    for features, same in (((feature,), False), (others, True)):
+        model = detector(Settings(features=features))
+        assert np.array_equal(logits(model, documents[0]), logits(model, changed)) == same
+
+
+def test_a_text_of_many_windows_is_read_to_its_end(detector):
+    model = detector(Settings(window=8))
+    start = "The [SEP] mill burned. " * 40
+    ends = [logits(model, annotate_text(f"{start}{who} fled."))[0][-1] for who in ("Men", "Rats")]
+    assert ends[0] != ends[1]
+
+
+def test_train_evaluate_and_predict(documents, encoder, tmp_path, capsys):
+    blank = replace(annotate_text("Red apples.", ["Fruit"], doc_id="blank"), split="test")
+    shards, folder = write_dataset(tmp_path / "shards", [*documents, blank]), tmp_path / "run"
+    assert run("train", shards, folder, "--encoder", encoder, "--max_steps", 30) == 0
+    assert run("evaluate", shards, folder, "--split", "train") == 0
+    fitted = json.loads((folder / "metrics.json").read_text())["unique"]
+    assert fitted["CEE-IEA"]["NR@5"] > fitted["FREQUENCY"]["NR@5"]
+    assert run("evaluate", shards, folder, "--unique_by", "surface") == 0
+    assert "3 test documents; 1 with no salient event" in capsys.readouterr().out
+
+    bare = write_dataset(tmp_path / "bare", list(map(without_summary, [*documents, blank])))
+    found = []
+    for source in (shards, bare):
+        assert run("predict", source, folder) == 0
+        found.append(list(map(json.loads, (folder / "predictions.jsonl").read_text().splitlines())))
+    for document, labelled, unlabelled in zip([*documents, blank], *found, strict=True):
+        assert [event | {"salient": None} for event in labelled["events"]] == unlabelled["events"]
+        scores = [event["score"] for event in labelled["events"]]
+        assert scores == sorted(scores, reverse=True) and len(scores) == len(document.events)
+        for event in labelled["events"]:
+            subject = document.events[event["index"]].subject
+            assert event["subject"] == (subject and document.span_text(subject))
+
+
+def test_one_command_gives_every_table(sample_output, encoder, tmp_path, capsys):
+    flags = ["--encoder", encoder, "--embedding_size", 8, "--max_steps", 1]
+    assert run("tables", sample_output, tmp_path, *flags) == 0
+    assert capsys.readouterr().out == (tmp_path / "tables.md").read_text()
+    found = json.loads((tmp_path / "tables.json").read_text())
+    heads = [f"CEE-{head}(-GF)" for head in ("BASE", "DMN", "IEA")]
+    assert list(found["systems"]) == ["LOCATION", "FREQUENCY", "KCE", *heads, "CEE-IEA"]
+    assert found["ablation"]["+(AF,NA)"]["P@5"] == found["systems"]["CEE-IEA"]["P@5"]
+    assert found["ablation"]["+(PS)"]["against"] == "+(SL,TF)"
+    assert len(list(tmp_path.glob("*/best.safetensors"))) == 8

@@ -1,0 +1,171 @@
+"""What the two trainers share: resuming, streaming, checkpoints and errors."""
+
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from models import checkpoints, examples, training
+from models.checkpoints import Checkpoint
+from models.edusum.__main__ import main as edusum
+from models.examples import Examples, Recipe
+from models.run_folder import RunFolder
+from models.salience.__main__ import main as salience
+from models.settings import Schedule
+from models.shards import Shards
+from tests.jobs import ROOT, wait_for
+from tests.shard_files import without_summary, write_dataset
+
+IDS = Recipe({}, lambda d: [{"size": len(d.tokens), "id": d.doc_id, "x": np.ones(len(d.edus))}], "")
+
+
+def call(main, command, shards, run, *flags):
+    return main([command, "--shards", str(shards), "--run", str(run), *map(str, flags)])
+
+
+def same_weights(first, second):
+    first, second = (load_file(folder / "best.safetensors") for folder in (first, second))
+    return first.keys() == second.keys() and all(first[k].equal(second[k]) for k in first)
+
+
+def test_a_killed_run_resumes_to_the_same_weights(sample_output, tmp_path, caplog):
+    flags = ["--encoder", "none", "--stage", "select", "--select_batch_size", "3"]
+    flags += ["--select_validate_every", "7", "--select_max_steps", "40", "--select_patience", "9"]
+    killed, whole = tmp_path / "killed", tmp_path / "whole"
+    command = [sys.executable, "-m", "models.edusum", "train", "--shards", sample_output]
+    with subprocess.Popen([*command, "--run", killed, *flags], cwd=ROOT) as process:
+        wait_for((killed / "selector/last.safetensors").exists)
+        process.kill()
+    time.sleep(1)  # TensorBoard orders its files by the second in which each was opened.
+    for run in (killed, whole):
+        assert call(edusum, "train", sample_output, run, *flags) == 0
+    assert "Resuming" in caplog.text and same_weights(killed / "selector", whole / "selector")
+    board = EventAccumulator(str(killed / "selector/tensorboard")).Reload()
+    assert board.Scalars("validation/loss")[-1].step == 40
+
+
+def test_an_interrupted_detector_resumes_and_seeds_matter(
+    sample_output, encoder, tmp_path, monkeypatch
+):
+    def train(name, *more):
+        flags = ["--encoder", encoder, "--max_steps", 6, "--batch_size", 4, "--balance", *more]
+        return call(salience, "train", sample_output, tmp_path / name, *flags)
+
+    def save_then_interrupt(self, *arguments):
+        save(self, *arguments)
+        raise KeyboardInterrupt
+
+    save = RunFolder.save_last
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "_SAVE_SECONDS", -1)
+        patch.setattr(RunFolder, "save_last", save_then_interrupt)
+        assert [train("broken") for _ in range(5)] == [130] * 5
+    assert train("broken") == train("whole") == train("other", "--seed", 1) == 0
+    assert same_weights(tmp_path / "broken", tmp_path / "whole")
+    assert not same_weights(tmp_path / "other", tmp_path / "whole")
+
+
+def test_training_stops_early_and_keeps_the_best(sample_output, tmp_path):
+    model, scores, seen = torch.nn.Linear(1, 1), iter([1, 3, 2, 3, 9]), []
+
+    def validate():
+        seen.append(model.bias.clone())
+        return {"score": next(scores)}
+
+    run = RunFolder(tmp_path, "toy", {}, {})
+    data = Examples(Shards(sample_output), "train", IDS, tmp_path)
+    schedule = Schedule(validate_every=1, patience=2)
+    training.fit(model, lambda _: {"loss": model.bias.sum()}, validate, data, schedule, 0, run)
+    best = Checkpoint.read(tmp_path / "best.safetensors", "toy")
+    assert len(seen) == 4 and best.tensors()["bias"] == seen[1] and best.state["finished"]
+
+
+@pytest.mark.parametrize("size", [1, 3, 4, 50])
+def test_an_epoch_has_each_example_once_and_holds_few_shards(
+    size, documents, tmp_path, monkeypatch
+):
+    shards = Shards(write_dataset(tmp_path / "shards", documents, rows=2))
+    data, loaded, load = Examples(shards, "train", IDS, tmp_path), [], examples._load
+    monkeypatch.setattr(examples, "_POOL", 4)
+    monkeypatch.setattr(examples, "_load", lambda path: loaded.append(path) or load(path))
+    next(data.shuffled(size, "seed"))
+    assert len(loaded) == (2 if size <= 4 else 7)
+    batches = list(data.shuffled(size, "seed"))
+    expected = {d.doc_id: len(d.edus) for d in documents if d.split == "train"}
+    assert sorted((e["id"], len(e["x"])) for b in batches for e in b) == sorted(expected.items())
+    assert len(batches) == data.steps(size)
+
+
+def test_a_cache_file_that_was_cut_short_is_rebuilt(sample_output, tmp_path):
+    before = [e["id"] for e in Examples(Shards(sample_output), "test", IDS, tmp_path)]
+    (file,) = tmp_path.glob("*/*.safetensors")
+    file.write_bytes(file.read_bytes()[:-9])
+    assert [e["id"] for e in Examples(Shards(sample_output), "test", IDS, tmp_path)] == before
+
+
+@pytest.mark.parametrize("main", [salience, edusum])
+def test_wrong_or_empty_shards_get_one_clear_line(main, documents, encoder, tmp_path, capsys):
+    damaged = write_dataset(tmp_path / "damaged", documents)
+    (damaged / "train/0.parquet").write_bytes(b"x" * (damaged / "train/0.parquet").stat().st_size)
+    unfinished = write_dataset(tmp_path / "unfinished", documents)
+    (unfinished / "_manifest.json").unlink()
+    for shards, cause in {
+        tmp_path / "nowhere": "holds no newsmill dataset",
+        damaged: "0.parquet is damaged",
+        unfinished: "is unfinished",
+        write_dataset(tmp_path / "empty", []): "has no train documents",
+        write_dataset(tmp_path / "train", documents[:1]): "has no",
+        write_dataset(tmp_path / "bare", list(map(without_summary, documents))): "a summary",
+    }.items():
+        assert call(main, "train", shards, tmp_path / "run", "--encoder", encoder) == 1
+        (line,) = capsys.readouterr().err.splitlines()
+        assert str(shards) in line and cause in line
+
+
+def test_missing_parent_scores_are_never_read_as_zeros(documents, encoder, tmp_path, capsys):
+    shards = write_dataset(tmp_path / "shards", documents, skip=["parents"])
+    assert call(salience, "train", shards, tmp_path / "a") == 1
+    assert call(edusum, "train", shards, tmp_path / "b", "--events") == 1
+    advice = capsys.readouterr().err.splitlines()[0].partition("Train one with ")[2].split()
+    flags = ["--encoder", encoder, "--max_steps", 1, *advice]
+    assert call(salience, "train", shards, tmp_path / "a", *flags) == 0
+
+
+def test_a_run_is_protected_and_its_faults_are_named(
+    sample_output, encoder, tmp_path, capsys, monkeypatch
+):
+    def fails(command, cause, *flags):
+        assert call(salience, command, sample_output, run, *flags) == 1
+        assert cause in capsys.readouterr().err
+
+    run, flags = tmp_path / "run", ["--encoder", encoder, "--max_steps", 1]
+    best = run / "best.safetensors"
+    fails("evaluate", "Run `train` first")
+    fails("train", "Cannot load the encoder no/such", "--encoder", "no/such")
+    fails("train", "--window is at most 512", *flags, "--window", 513)
+    assert call(salience, "train", sample_output, run, *flags) == 0
+    written = best.stat().st_mtime_ns
+    moved = shutil.copytree(sample_output, tmp_path / "moved")
+    assert call(salience, "train", moved, run, *flags) == 0
+    fails("train", "--head was iea, now base", *flags, "--head", "base")
+    assert best.stat().st_mtime_ns == written
+    with RunFolder(run, "salience", {}, {}).claimed(overwrite=False):
+        fails("train", "Another process", *flags)
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "FORMAT_VERSION", 2)
+        assert call(salience, "train", moved, run, *flags, "--head", "base", "--overwrite") == 0
+    fails("predict", "format version 2, newer")
+    best.write_bytes(best.read_bytes()[:-9])
+    fails("predict", f"{best} is damaged")
+
+
+@pytest.mark.parametrize("flag", ["--batch_size=0", "--dropout=nan", "--balance=2", "--feat=frame"])
+def test_a_bad_flag_is_a_usage_error(flag):
+    with pytest.raises(SystemExit, match="2"):
+        salience(["train", flag])
