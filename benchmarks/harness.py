@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tarfile
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,15 +21,17 @@ class Usage(NamedTuple):
     peak_megabytes: float  # Of the largest process.
 
 
-def sample_stories(archives: Sequence[Path], count: int) -> dict[str, bytes]:
-    """A seeded sample of the `.story` files in some archives, by name."""
+def sample_stories(
+    archives: Sequence[Path], count: int, ids: Container[str] | None = None
+) -> dict[str, bytes]:
+    """A seeded sample of the `.story` files in some archives, or of those with `ids`, by name."""
     stories = {}
     for path in archives:
         with tarfile.open(path, "r|*") as archive:
             for member in archive:
                 if member.name.endswith(".story") and (file := archive.extractfile(member)):
                     stories[Path(member.name).name] = file.read()
-    names = sorted(stories)
+    names = sorted(name for name in stories if ids is None or Path(name).stem in ids)
     random.Random(0).shuffle(names)
     if len(names) < count:
         sys.exit(f"The archives hold {len(names)} stories, but {count} are needed.")

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs the last commit from its wheel, its sdist and its git URL, in a clean environment outside
+# the checkout, and runs every command from each: scripts/check_install.sh [PYTHON].
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+unset PYTHONPATH
+cd "$work"
+"${1:-python3}" -m venv venv
+PATH=$work/venv/bin:$PATH
+install=(python -m pip install --quiet --no-compile --constraint "$root/constraints.txt")
+
+git clone --quiet "$root" clone
+"${install[@]}" build
+python -m build --outdir dist clone >/dev/null
+rm -rf clone
+wheel=$(echo dist/*.whl)
+
+without_torch() {
+  python -m pipelines.annotate --output shards --overwrite
+  python -m schemas shards
+  python -m pipelines.relabel --input shards --output pairs --oracle best_pair --overwrite
+  python -m pipelines.report --shards pairs --output report.html
+}
+
+"${install[@]}" "$wheel"
+python -c 'import importlib.util as util; assert not util.find_spec("torch")'
+without_torch
+
+"${install[@]}" "${wheel}[train]"
+python -m pipelines.experiment --output experiment --salience_flags='--max_steps 2' \
+  --edusum_flags='--select_max_steps 2 --fuse_max_steps 2 --rl_max_steps 2'
+python -m tagger_training --help >/dev/null
+
+installed() {
+  python -c 'from importlib.metadata import files
+print(*sorted(f"{f} {f.hash.value}" for f in files("newsmill") if f.hash and ".dist-info" not in str(f)), sep="\n")'
+}
+
+# The trainers need not run again, if each source installs the very same files.
+installed >wheel.txt
+for source in dist/*.tar.gz "git+file://$root"; do
+  python -m pip uninstall --quiet --yes newsmill
+  "${install[@]}" "$source"
+  installed | diff wheel.txt -
+  without_torch
+done
+echo "Every command ran on $(python --version)."
