@@ -15,7 +15,7 @@ from schemas import NewsmillError
 
 FORMAT_VERSION = 1
 BEST, LAST = "best.safetensors", "last.safetensors"
-_HEADER = ("model", "settings", "inputs", "vocabulary", "state")
+_HEADER = ("model", "settings", "inputs", "data", "state")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Checkpoint:
     model: str
     settings: dict[str, Any]
     inputs: dict[str, str]  # Digests of the shards, and of any models that it started from.
-    vocabulary: dict[str, list[str]] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)  # What it counted, such as a vocabulary.
     state: dict[str, Any] = field(default_factory=dict)  # How far training had come.
 
     @classmethod

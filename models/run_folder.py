@@ -40,7 +40,7 @@ class RunFolder:
         self, path: Path, model: str, settings: dict[str, Any], inputs: dict[str, str]
     ) -> None:
         self.path, self.logs = path, path / "tensorboard"
-        self.vocabulary: dict[str, list[str]] = {}
+        self.data: dict[str, Any] = {}
         self.state = State()
         self._last = Checkpoint(path / LAST, model, settings, inputs)
 
@@ -118,7 +118,7 @@ class RunFolder:
 
     def _checkpoint(self, name: str) -> Checkpoint:
         return dataclasses.replace(
-            self._last, path=self.path / name, vocabulary=self.vocabulary, state=asdict(self.state)
+            self._last, path=self.path / name, data=self.data, state=asdict(self.state)
         )
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 SPLITS = ("train", "validation", "test")
+# The entity labels that are not names.
+QUANTITIES = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 
 
 @dataclass(frozen=True, slots=True)

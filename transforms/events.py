@@ -4,14 +4,13 @@ import bisect
 from collections import Counter
 from collections.abc import Sequence
 
-from schemas.records import Event, Span
+from schemas.records import QUANTITIES, Event, Span
 from transforms.sentence import Sentence
 from transforms.tagger.mentions import Mention
 from transforms.tagger.roles import EVENT_ROLES, Argument
 from transforms.tagger.triggers import is_verb, particle_of
 
 MAX_SENTENCE_LOCATION = 10  # As in Liu et al. (2018).
-_NOT_NAMES = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 _PRONOUNS = frozenset(["PRP", "PRP$", "WP", "WDT", "DT", "EX"])
 
 
@@ -83,4 +82,4 @@ def _head(sentence: Sentence, argument: Argument) -> int:
 
 
 def _is_name(sentence: Sentence, token: int) -> bool:
-    return any(e.start <= token < e.end and e.label not in _NOT_NAMES for e in sentence.entities)
+    return any(e.start <= token < e.end and e.label not in QUANTITIES for e in sentence.entities)

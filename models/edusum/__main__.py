@@ -21,6 +21,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="N",
     )
     line.add(
+        "evaluate predict",
+        "--budget",
+        "in place of the one that the system was trained with; 0 for none",
+        type=number(float, 0),
+        metavar="N",
+    )
+    line.add(
         "evaluate",
         "--system",
         "such as rl or selector (default: all that the run has)",

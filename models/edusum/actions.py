@@ -1,5 +1,6 @@
 """The selector's actions, and the rules for which it may take."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,11 +34,18 @@ class Rules:
 
     No EDU is picked twice (equation 1), no group is empty, and every episode ends. `grouping`
     adds the constraints of Table 2: a group stays in one sentence, or has a fixed size.
+    Picking ends once the picks hold `budget` tokens, which is not in the paper.
     """
 
     def __init__(
-        self, examples: Sequence[Example], limits: SelectorSettings, grouping: str = "learned"
+        self,
+        examples: Sequence[Example],
+        limits: SelectorSettings,
+        grouping: str = "learned",
+        budget: float = math.inf,
     ) -> None:
+        self._edus = [example["edus"] for example in examples]
+        self._tokens_left = np.full(len(examples), float(budget))
         sentences = [example["sentence"][: limits.max_edus] for example in examples]
         self._sentences = np.full((len(examples), max(map(len, sentences))), -1)
         for row, own in zip(self._sentences, sentences, strict=True):
@@ -53,7 +61,7 @@ class Rules:
         """[episodes, actions]. One that has stopped may only stop again."""
         begun = self._size > 0
         room = (self._size < self._max_size) & (self._groups < self._max_groups) & ~self.stopped
-        edus = self._free & room[:, None]
+        edus = self._free & (room & (self._tokens_left > 0))[:, None]
         if self._same_sentence:
             edus &= ~begun[:, None] | (self._sentences == self._sentence[:, None])
         can_pick = edus.any(1)
@@ -67,6 +75,7 @@ class Rules:
         rows = np.flatnonzero(actions >= FIRST_EDU)
         edus = actions[rows] - FIRST_EDU
         self._free[rows, edus] = False
+        self._tokens_left[rows] -= [len(self._edus[r][e]) for r, e in zip(rows, edus, strict=True)]
         self._sentence[rows] = self._sentences[rows, edus]
         self._size = np.where(actions >= FIRST_EDU, self._size + 1, 0)
         self._groups += actions == TRUNCATE

@@ -6,11 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from models.edusum.actions import TRUNCATE, Rules, to_groups
-from models.edusum.fusion import Fusion
+from models.edusum.actions import TRUNCATE, to_groups
 from models.edusum.rewards import returns, rewards, summary_score
 from models.edusum.rouge import stems
-from models.edusum.selector import Episodes, Selector
+from models.edusum.selector import Episodes
 from models.edusum.settings import RlSettings
 from models.edusum.summariser import Summariser
 from models.examples import Example, Examples
@@ -40,11 +39,12 @@ class Critic(nn.Module):
 class Agent(nn.Module):
     """The selector as the actor, and its critic."""
 
-    def __init__(self, selector: Selector, fusion: Fusion | None, settings: RlSettings) -> None:
+    def __init__(self, summariser: Summariser, settings: RlSettings) -> None:
         super().__init__()
+        selector = summariser.selector
         self.selector, self.critic = selector, Critic(selector.settings.selector.hidden_size)
         self.selector.encoder.dropout.p = 0.0  # The policy that is tuned is the one that is used.
-        self.summariser, self._settings = Summariser(selector, fusion, settings.grouping), settings
+        self.summariser, self._settings = summariser, settings
 
     def losses(self, documents: Sequence[Example]) -> dict[str, Tensor]:
         """Samples episodes of every document together, and then replays them with gradients."""
@@ -52,8 +52,7 @@ class Agent(nn.Module):
         examples = [document for document in documents for _ in range(rollouts)]
         encoding = selector.encoder(documents)
         choices = selector.choices(encoding).repeated(rollouts)
-        rules = Rules(examples, selector.settings.selector, self._settings.grouping)
-        episodes = selector.roll_out(choices, rules, sample=True)
+        episodes = selector.roll_out(choices, self.summariser.rules(examples), sample=True)
         gained = self._returns(examples, episodes)  # [episodes, steps]
         log_probabilities, contexts = selector.follow(choices, episodes)
 

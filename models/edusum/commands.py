@@ -1,17 +1,25 @@
 """EDUSum's commands."""
 
+import math
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from models.edusum import evaluation
-from models.edusum.evaluation import LEAD, ORACLE, lead_table, score_table
+from models.edusum.evaluation import LEAD, ORACLE, SHORT_LEAD, lead_table, score_table
 from models.edusum.inputs import DOCUMENTS, article_example
 from models.edusum.settings import GROUPINGS, STAGES
 from models.edusum.stages import Stages
 from models.edusum.summariser import Summariser
-from models.edusum.systems import System, best_system, check_shards, load, trained_systems
+from models.edusum.systems import (
+    FUSION_ALLOWANCE,
+    System,
+    best_system,
+    check_shards,
+    load,
+    trained_systems,
+)
 from models.examples import Examples
 from models.files import write_json, write_json_lines, write_text
 from models.shards import Shards
@@ -64,7 +72,8 @@ def tables(flags: Namespace) -> None:
             stages.select(system.applied(flags.settings))
     found, texts = _results(flags, stages.shards, systems), []
     for where, rows in _corpora(found):
-        first = {name: rows[name] for name in [LEAD, *(s.label for s in _TABLE_1), ORACLE]}
+        variants = {system.label for system in _TABLE_2 if system not in _TABLE_1}
+        first = {name: row for name, row in rows.items() if name not in variants}
         texts += [
             score_table(f"Table 1. Systems ({where})", first),
             score_table(f"Table 2. Grouping ({where})", {s.label: rows[s.label] for s in _TABLE_2}),
@@ -76,21 +85,25 @@ def tables(flags: Namespace) -> None:
 
 
 def _results(flags: Namespace, shards: Shards, systems: Sequence[System]) -> dict[str, Any]:
-    summarisers = {s.label: load(s, flags.run, shards, flags.device, flags.beam) for s in systems}
-    min_gain = summarisers[systems[0].label].selector.settings.common.min_gain
-    examples = Examples(shards, flags.split, DOCUMENTS, flags.cache)
-    rows: dict[str, evaluation.Summarise] = {
-        LEAD: evaluation.lead_3,
-        **summarisers,
-        ORACLE: evaluation.oracle(min_gain),
+    summarisers = {
+        s.label: load(s, flags.run, shards, flags.device, flags.beam, flags.budget) for s in systems
     }
+    first = summarisers[systems[0].label]
+    examples = Examples(shards, flags.split, DOCUMENTS, flags.cache)
+    rows: dict[str, evaluation.Summarise] = {LEAD: evaluation.lead(sentences=3)}
+    if first.budget < math.inf:
+        allowance = FUSION_ALLOWANCE if first.fusion else 1
+        rows[SHORT_LEAD] = evaluation.lead(tokens=first.budget / allowance)
+    rows |= summarisers
+    rows[ORACLE] = evaluation.oracle(first.selector.settings.common.min_gain)
     scores = {label: evaluation.measure(label, row, examples) for label, row in rows.items()}
     rivals = {}
     for system in systems:  # Each is compared with itself before RL, and without events.
         simpler = (replace(system, rl=False), replace(system, events=False))
-        rivals[system.label] = [LEAD, *(s.label for s in simpler if s != system and s in systems)]
+        rivals[system.label] = [name for name in (LEAD, SHORT_LEAD) if name in rows]
+        rivals[system.label] += [s.label for s in simpler if s != system and s in systems]
     return {
-        **{name: getattr(flags, name) for name in ("shards", "split", "beam")},
+        **{name: getattr(flags, name) for name in ("shards", "split", "beam", "budget")},
         "left_out": examples.documents - len(examples),
         "corpora": evaluation.by_corpus(scores, rivals, examples),
     }
@@ -107,7 +120,7 @@ def predict(flags: Namespace) -> None:
     system = (
         trained_systems(flags.run, [flags.system])[0] if flags.system else best_system(flags.run)
     )
-    summariser = load(system, flags.run, shards, flags.device, flags.beam)
+    summariser = load(system, flags.run, shards, flags.device, flags.beam, flags.budget)
     chunks = shards.chunks(flags.split, flags.limit, 32)
     records = (record for chunk in chunks for record in _records(summariser, system, chunk))
     count = write_json_lines(flags.output, records)

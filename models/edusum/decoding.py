@@ -14,6 +14,7 @@ Words = list[str]
 
 _MIN_WORDS = 3
 _NEVER = -1e9
+_LAST_RESORT = 1e-35  # An early end stays possible, in case nothing else is.
 
 
 @torch.no_grad()
@@ -67,7 +68,7 @@ def _constrained(probabilities: Tensor, written: Tensor, limit: int) -> Tensor:
     probabilities[:, [PAD, UNKNOWN, START]] = 0
     if words >= limit:
         probabilities.zero_()
-    probabilities[:, END] = end if words >= min(_MIN_WORDS, limit) else 0
+    probabilities[:, END] = end if words >= min(_MIN_WORDS, limit) else _LAST_RESORT
     ended = _ended(written)
     probabilities[ended] = 0
     probabilities[ended, PAD] = 1

@@ -1,5 +1,7 @@
 """Scores systems and baselines, corpus by corpus."""
 
+import itertools
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,21 +16,23 @@ from models.markdown import table
 from models.progress import Progress
 from models.significance import Scores, bootstrap_interval, permutation_test
 
-LEAD, ORACLE = "Lead-3", "Oracle"
+LEAD, SHORT_LEAD, ORACLE = "Lead-3", "Lead within the budget", "Oracle"
 Summarise = Callable[[Sequence[Example]], list[Summary]]
 
 _BATCH = 48
 
 
-def lead_3(examples: Sequence[Example]) -> list[Summary]:
-    """The first three sentences, word for word."""
-    summaries = []
-    for example in examples:
-        found = (np.flatnonzero(example["sentence"] == sentence).tolist() for sentence in range(3))
-        groups = list(filter(None, found))
-        texts = ["".join(token for edu in g for token in example["edus"][edu]) for g in groups]
-        summaries.append(Summary(texts, groups))
-    return summaries
+def lead(sentences: float = math.inf, tokens: float = math.inf) -> Summarise:
+    """The opening, word for word: so many sentences, or EDUs until they hold so many tokens."""
+
+    def summarise(example: Example) -> Summary:
+        edus, numbers = example["edus"], example["sentence"]
+        before = np.cumsum([0, *map(len, edus[:-1])])
+        kept = np.flatnonzero((numbers < sentences) & (before < tokens)).tolist()
+        groups = [list(group) for _, group in itertools.groupby(kept, numbers.__getitem__)]
+        return Summary(["".join(t for edu in group for t in edus[edu]) for group in groups], groups)
+
+    return lambda examples: list(map(summarise, examples))
 
 
 def oracle(min_gain: int) -> Summarise:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from models.edusum.inputs import SHAPE_WIDTH
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import Vocabulary
 from models.event_features import feature_width, scaled_features
@@ -15,7 +16,7 @@ _FRAME_SIZE = 16
 
 
 class EventReader(nn.Module):
-    """Encodes events from their lemmas, frames and global features, and never from labels."""
+    """Encodes events from their lemmas, frames, roles and global features, never from labels."""
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -26,7 +27,7 @@ class EventReader(nn.Module):
         nn.init.normal_(self.frames.weight, std=0.1)
         self.lemmas = nn.Linear(settings.common.embedding_size, _FRAME_SIZE, bias=False)
         nn.init.normal_(self.lemmas.weight, std=0.02)
-        width = 2 * _FRAME_SIZE + feature_width(self._features, "expanded")
+        width = 2 * _FRAME_SIZE + SHAPE_WIDTH + feature_width(self._features, "expanded")
         self.mix = nn.Sequential(nn.Linear(width, size), nn.ReLU())
         self.classifier = nn.Sequential(nn.Linear(3 * size, size), nn.ReLU(), nn.Linear(size, 1))
 
@@ -43,7 +44,7 @@ class EventReader(nn.Module):
             names = example["event_frames"][:seen] if "frame" in self._features else [None] * seen
             frames += map(self._vocabulary.frame_id, names)
             scaled = scaled_features(example["event_features"], self._features, "expanded")
-            scalars.append(scaled[:seen])
+            scalars.append(np.hstack([scaled, example["event_shapes"]])[:seen])
             owners.append(example["event_edu"][:seen] + offset)
             offset += count
         device = words.weight.device

@@ -7,9 +7,10 @@ import numpy as np
 from models.edusum.settings import Settings
 from models.event_features import raw_features
 from models.examples import Example, Recipe
-from schemas import Document
+from schemas import Document, Event
 
 Edu = Sequence[str]
+SHAPE_WIDTH = 5
 
 
 def _edus(document: Document) -> list[list[str]]:
@@ -18,6 +19,12 @@ def _edus(document: Document) -> list[list[str]]:
         for token, start in zip(document.tokens, document.token_starts, strict=True)
     ]
     return [tokens[edu.start : edu.end] for edu in document.edus]
+
+
+def _shape(event: Event) -> list[bool]:
+    """Whether it is a verb, and which arguments it has."""
+    arguments = (event.subject, event.object, event.time, event.location)
+    return [event.kind == "verbal", *(argument is not None for argument in arguments)]
 
 
 def article_example(document: Document) -> Example:
@@ -31,6 +38,7 @@ def article_example(document: Document) -> Example:
         "event_lemmas": [event.lemma for event in document.events],
         "event_frames": [event.frame for event in document.events],
         "event_features": raw_features(document),
+        "event_shapes": np.array(list(map(_shape, document.events)), bool).reshape(-1, SHAPE_WIDTH),
     }
 
 

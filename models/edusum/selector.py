@@ -97,16 +97,15 @@ class Selector(nn.Module):
         while not rules.stopped.all():
             masks.append(torch.as_tensor(rules.allowed(), device=rows.device)[:, None])
             scores, _, state = self._point(choices, inputs, masks[-1], state)
-            best = scores[:, 0].exp().multinomial(1) if sample else scores.argmax(2)
+            best = scores[:, 0].exp().multinomial(1) if sample else _likeliest(scores[:, 0])
             actions.append(best)
             rules.take(best[:, 0].cpu().numpy())
             inputs = choices.vectors[rows[:, None], best]
         return Episodes(torch.cat(actions, 1), torch.cat(masks, 1))
 
     @torch.no_grad()
-    def select(self, examples: Sequence[Example], grouping: str) -> list[list[list[int]]]:
+    def select(self, examples: Sequence[Example], rules: Rules) -> list[list[list[int]]]:
         """Each document's groups."""
-        rules = Rules(examples, self.settings.selector, grouping)
         episodes = self.roll_out(self.choices(self.encoder(examples)), rules, sample=False)
         return list(map(to_groups, episodes.as_lists()))
 
@@ -137,3 +136,14 @@ class Selector(nn.Module):
             rules.take(step)
         arrays = (actions, np.stack(masks, 1))
         return Episodes(*(torch.as_tensor(array, device=self.start.device) for array in arrays))
+
+
+def _likeliest(log_probabilities: Tensor) -> Tensor:
+    """[episodes, 1]: the likeliest kind of action, and if that is a pick, the likeliest EDU.
+
+    A plain argmax would set a label against each EDU alone, and so stop whenever the selector is
+    unsure which EDU comes next.
+    """
+    labels, edus = log_probabilities[:, :FIRST_EDU], log_probabilities[:, FIRST_EDU:]
+    kinds = torch.cat([labels, edus.logsumexp(1, keepdim=True)], 1).argmax(1, keepdim=True)
+    return torch.where(kinds == FIRST_EDU, FIRST_EDU + edus.argmax(1, keepdim=True), kinds)

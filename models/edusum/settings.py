@@ -18,7 +18,7 @@ class Common:
     encoder: str = option(
         "sentence-transformers/all-MiniLM-L6-v2", "gives the first word vectors; none for random"
     )
-    min_gain: int = option(2, "drop oracle picks that gain fewer tokens", least=1)
+    min_gain: int = option(3, "drop oracle picks that gain fewer tokens", least=1)
     seed: int = option(0, "for weights, order and sampling")
 
 
@@ -33,10 +33,13 @@ class SelectorSettings:
     max_edus: int = option(80, "select only among a document's first EDUs", least=1)
     max_group: int = option(6, "EDUs in a group", least=3)
     max_groups: int = option(8, "sentences in a summary", least=1)
+    budget: float = option(
+        1.3, "picking ends at this many times a validation summary's mean length; 0 for never"
+    )
     events: bool = option(False, "the event-aware selector")
     features: tuple[str, ...] = option(FEATURES, "what it sees of an event", choices=FEATURES)
     salience_weight: float = option(1.0, "of its auxiliary loss")
-    schedule: Schedule = section(Schedule(learning_rate=3e-3, epochs=4, patience=2), "select_")
+    schedule: Schedule = section(Schedule(learning_rate=3e-3, epochs=3, patience=2), "select_")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class FusionSettings:
     max_input: int = option(80, "tokens of a group that fusion reads", least=1)
     max_output: int = option(30, "tokens in a fused sentence", least=1)
     min_recall: float = option(0.5, "learn only from groups with this oracle recall", most=1)
-    schedule: Schedule = section(Schedule(batch_size=64, learning_rate=4e-3, epochs=4, patience=2))
+    schedule: Schedule = section(Schedule(batch_size=64, learning_rate=4e-3, epochs=3, patience=2))
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,9 @@ class RlSettings:
             learning_rate=5e-4,
             epochs=1,
             min_steps=20,
-            validate_every=125,
-            patience=4,
+            max_steps=400,
+            validate_every=200,
+            patience=3,
         ),
         "rl_",
     )
@@ -96,13 +100,13 @@ PAPER = Settings(
         max_edus=120,
         max_group=10,
         max_groups=10,
+        budget=0.0,
         schedule=_PRETRAINING,
     ),
     FusionSettings(
         size=256, dropout=0.0, words=30_000, max_input=200, min_recall=0.0, schedule=_PRETRAINING
     ),
     RlSettings(
-        stop_weight=1.0,
         rollouts=1,
         schedule=Schedule(
             learning_rate=1e-4, decay="plateau", epochs=100, validate_every=1000, patience=3

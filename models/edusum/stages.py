@@ -1,6 +1,7 @@
 """The three stages of training (section 3). Each has a folder of its own in the run."""
 
 import functools
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from models.edusum.fusion import Fusion
 from models.edusum.inputs import DOCUMENTS, fusion_pairs
 from models.edusum.selector import Selector
 from models.edusum.settings import Settings
+from models.edusum.summariser import Summariser
 from models.edusum.systems import System
 from models.edusum.vocabulary import Vocabulary
 from models.examples import Examples, Recipe
@@ -58,15 +60,18 @@ class Stages:
         if fusion:
             inputs["fusion model"] = weights_digest(fusion)
         folder = self.run / System(True, own.fusion, events, own.grouping).folder
-        described = start.settings | flatten(own) | {"seed": seed}
+        described = (
+            start.settings | flatten(own) | {"seed": seed, "budget": settings.selector.budget}
+        )
         run = RunFolder(folder, systems.AGENT, described, inputs)
         with run.claimed(self.overwrite):
             if run.state.finished:
                 return
             examples, validation = self._examples(DOCUMENTS)
-            run.vocabulary = start.vocabulary
+            run.data = start.data
             torch.manual_seed(seed)
-            agent = Agent(selector, fusion, own).to(self.device)
+            budget = systems.budget_tokens(start, settings.selector.budget, own.fusion)
+            agent = Agent(Summariser(selector, fusion, own.grouping, budget), own).to(self.device)
             validate = functools.partial(agent.validate, validation)
             fit(agent, agent.losses, validate, examples, own.schedule, seed, run)
 
@@ -83,7 +88,7 @@ class Stages:
                 return
             examples, validation = self._examples(recipe)
             vocabulary = Vocabulary.count(self.shards, settings.common.vocabulary_size)
-            run.vocabulary = vocabulary.stored
+            run.data = {"vocabulary": vocabulary.stored, "summary_tokens": self._summary_tokens()}
             torch.manual_seed(settings.common.seed)
             model = kind(settings, vocabulary)
             words = model.encoder.embedding if isinstance(model, Selector) else model.embedding
@@ -91,6 +96,15 @@ class Stages:
             model.to(self.device)
             validate = functools.partial(mean_loss, model.losses, validation, schedule.batch_size)
             fit(model, model.losses, validate, examples, schedule, settings.common.seed, run)
+
+    def _summary_tokens(self) -> float:
+        """The mean length of a validation summary."""
+        lengths = [
+            sum(len(sentence["tokens"]) for sentence in summary)
+            for rows in self.shards.batches("validation", ["summary"])
+            for summary in rows["summary"].to_pylist()
+        ]
+        return statistics.fmean(filter(None, lengths))
 
     def _examples(self, recipe: Recipe) -> list[Examples]:
         return [Examples(self.shards, s, recipe, self.cache) for s in ("train", "validation")]

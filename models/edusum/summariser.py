@@ -1,9 +1,11 @@
 """A selector and, optionally, fusion, put together."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from models.edusum.actions import Rules
 from models.edusum.decoding import Words, decode, least_repetitive
 from models.edusum.fusion import Fusion
 from models.edusum.selector import Selector
@@ -27,10 +29,15 @@ class Summariser:
     selector: Selector
     fusion: Fusion | None
     grouping: str = "learned"
+    budget: float = math.inf  # In tokens.
     beam: int = 1
 
+    def rules(self, examples: Sequence[Example]) -> Rules:
+        """For one episode of each example."""
+        return Rules(examples, self.selector.settings.selector, self.grouping, self.budget)
+
     def __call__(self, examples: Sequence[Example]) -> list[Summary]:
-        groups = self.selector.select(examples, self.grouping)
+        groups = self.selector.select(examples, self.rules(examples))
         return list(map(Summary, self.write(examples, groups), groups))
 
     def write(self, examples: Sequence[Example], summaries: Sequence[Groups]) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """The systems that a run's folder can hold, and how to load them."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from schemas import NewsmillError
 
 SELECTOR, FUSION, AGENT = "edusum selector", "edusum fusion", "edusum agent"
 FUSION_FOLDER = "fusion"
+FUSION_ALLOWANCE = 1.25  # Fusion drops about a fifth of what it is given.
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def load_selector(checkpoint: Checkpoint, shards: Shards, device: str) -> Select
     """From pretraining or from RL, once it is known that the shards have its features."""
     settings = updated(Settings(), checkpoint.settings)
     check_shards(settings, shards)
-    selector = Selector(settings, Vocabulary(**checkpoint.vocabulary))
+    selector = Selector(settings, Vocabulary(**checkpoint.data["vocabulary"]))
     checkpoint.restore(
         nn.ModuleDict({"selector": selector}) if checkpoint.model == AGENT else selector
     )
@@ -108,16 +110,30 @@ def load_selector(checkpoint: Checkpoint, shards: Shards, device: str) -> Select
 def load_fusion(run: Path, device: str) -> Fusion:
     """A run has one, which all its systems share."""
     checkpoint = best_checkpoint(run / FUSION_FOLDER, FUSION)
-    fusion = Fusion(updated(Settings(), checkpoint.settings), Vocabulary(**checkpoint.vocabulary))
+    fusion = Fusion(
+        updated(Settings(), checkpoint.settings), Vocabulary(**checkpoint.data["vocabulary"])
+    )
     checkpoint.restore(fusion)
     return fusion.to(device).eval()
 
 
-def load(system: System, run: Path, shards: Shards, device: str, beam: int) -> Summariser:
-    """A trained system."""
+def load(
+    system: System, run: Path, shards: Shards, device: str, beam: int, budget: float | None = None
+) -> Summariser:
+    """A trained system, with the budget that it was trained with unless another is given."""
     checkpoint = best_checkpoint(run / system.folder, AGENT if system.rl else SELECTOR)
     fusion = load_fusion(run, device) if system.fusion else None
-    return Summariser(load_selector(checkpoint, shards, device), fusion, system.grouping, beam)
+    selector = load_selector(checkpoint, shards, device)
+    return Summariser(
+        selector, fusion, system.grouping, budget_tokens(checkpoint, budget, system.fusion), beam
+    )
+
+
+def budget_tokens(checkpoint: Checkpoint, budget: float | None, fused: bool) -> float:
+    """What a `--budget` means for a selector, in tokens."""
+    budget = checkpoint.settings["budget"] if budget is None else budget
+    tokens: float = budget * checkpoint.data["summary_tokens"]
+    return tokens * (FUSION_ALLOWANCE if fused else 1) or math.inf
 
 
 def check_shards(settings: Settings, shards: Shards) -> None:

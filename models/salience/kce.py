@@ -12,11 +12,10 @@ from models.examples import Example
 from models.pretrained import load_encoder, piece_vectors
 from models.salience.mentions import mentions
 from models.salience.settings import Settings
-from schemas import Document
+from schemas.records import QUANTITIES, Document
 
 _MEANS = [1.0, *np.linspace(0.9, -0.9, 10)]
 _SIGMAS = [0.001, *[0.1] * 10]
-_NOT_ENTITIES = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 
 
 class Kce(nn.Module):
@@ -48,7 +47,7 @@ class Kce(nn.Module):
     def example(self, document: Document) -> Example:
         """The voters are the distinct event lemmas, followed by the distinct entities."""
         lemmas = Counter(event.lemma for event in document.events)
-        named = [entity for entity in document.entities if entity.label not in _NOT_ENTITIES]
+        named = [entity for entity in document.entities if entity.label not in QUANTITIES]
         texts = [document.span_text(entity).lower() for entity in named]
         entities = Counter(texts)
         pieces = self._tokenizer([*lemmas, *entities], add_special_tokens=False)["input_ids"]

@@ -17,6 +17,7 @@ from models.salience.mentions import labelled
 from models.salience.settings import Settings
 from models.settings import updated
 from models.shards import Shards
+from schemas import NewsmillError
 
 KIND = "salience"
 BATCH = 16
@@ -37,6 +38,8 @@ def load(run: Path, shards: Shards, device: str) -> Detector:
     """A run's best detector."""
     checkpoint = best_checkpoint(run, KIND)
     model = build(updated(Settings(), checkpoint.settings), shards, device)
+    if checkpoint.data["encoder"] != model.cache_key():
+        raise NewsmillError(f"{model.settings.encoder} has changed since {run} was trained on it.")
     checkpoint.restore(model)
     return model
 

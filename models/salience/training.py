@@ -31,6 +31,7 @@ def train_detector(
         if run.state.finished:
             return
         model = build(settings, shards, device)
+        run.data = {"encoder": model.cache_key()}
         validation = examples_for(model, shards, "validation", cache)
         examples = examples_for(model, shards, "train", cache)
 

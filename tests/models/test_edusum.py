@@ -33,6 +33,7 @@ def test_train_by_stages_evaluate_and_predict(documents, encoder, tmp_path, caps
     systems, scorer = corpora["all"]["systems"], RougeScorer(["rougeLsum"], use_stemmer=True)
     assert list(systems) == [
         "Lead-3",
+        "Lead within the budget",
         "Pretrained sel",
         "Pretrained sel+fusion",
         "EDUSum",

@@ -12,6 +12,7 @@ from models.edusum.inputs import DOCUMENTS, article_example, oracle_groups
 from models.edusum.rewards import returns, rewards
 from models.edusum.selector import Selector
 from models.edusum.settings import GROUPINGS, RlSettings, SelectorSettings, Settings
+from models.edusum.summariser import Summariser
 from models.edusum.vocabulary import Vocabulary
 from models.settings import updated
 from models.shards import Shards
@@ -31,6 +32,10 @@ def selector(sample_output):
         return Selector(updated(Settings(), changes), vocabulary).eval()
 
     return make
+
+
+def select(model, examples):
+    return [summary.groups for summary in Summariser(model, None)(examples)]
 
 
 def optimise(model, examples, steps, rate):
@@ -57,11 +62,17 @@ def test_a_short_last_group_of_fixed_size_is_rewarded():
 
 
 @given(
-    st.lists(st.integers(0, 3), min_size=1, max_size=14), st.sampled_from(GROUPINGS), st.randoms()
+    st.lists(st.integers(0, 3), min_size=1, max_size=14),
+    st.sampled_from(GROUPINGS),
+    st.sampled_from([0.5, 5, 99]),
+    st.randoms(),
 )
-def test_any_episode_ends_and_keeps_the_rules(sentences, grouping, random):
+def test_any_episode_ends_and_keeps_the_rules(sentences, grouping, budget, random):
     sentences, limits = np.sort(sentences), SelectorSettings(max_edus=11, max_group=3, max_groups=4)
-    rules, actions = Rules([{"sentence": sentences}], limits, grouping), []
+    rules, actions = (
+        Rules([{"sentence": sentences, "edus": ["ab"] * 14}], limits, grouping, budget),
+        [],
+    )
     while not rules.stopped.all():
         actions.append(random.choice(np.flatnonzero(rules.allowed()[0]).tolist()))
         rules.take(np.array(actions[-1:]))
@@ -69,6 +80,7 @@ def test_any_episode_ends_and_keeps_the_rules(sentences, grouping, random):
     picks = [edu for group in groups for edu in group]
     assert 1 <= len(groups) <= 4 and len(groups) >= actions.count(TRUNCATE)
     assert len(set(picks)) == len(picks) and max(picks) < 11 and max(map(len, groups)) <= 3
+    assert 2 * (len(picks) - 1) < budget
     if grouping == "same_sentence":
         assert all(len(set(sentences[group])) == 1 for group in groups)
     elif grouping != "learned":
@@ -86,9 +98,9 @@ def test_targets_drop_low_gains_repeats_and_edus_out_of_reach():
 @pytest.mark.parametrize("events", [False, True])
 def test_pretraining_learns_the_oracle_with_every_weight(events, selector, examples):
     model = selector(events=events)
-    assert optimise(model, examples[:2], 70, 1e-2) == []
+    assert optimise(model, examples[:2], 120, 1e-2) == []
     oracle = [oracle_groups(example, model.settings) for example in examples[:2]]
-    assert model.select(examples[:2], "learned") == oracle
+    assert select(model, examples[:2]) == oracle
 
 
 @pytest.mark.parametrize("events", [False, True])
@@ -97,7 +109,7 @@ def test_a_document_is_encoded_the_same_alone_and_in_a_batch(events, selector, e
     together = model.encoder(batch)
     for example, row, length in zip(batch, together.edus, together.lengths, strict=True):
         assert torch.allclose(row[:length], model.encoder([example]).edus[0], atol=1e-5)
-    assert model.select(batch, "learned") == [model.select([e], "learned")[0] for e in batch]
+    assert select(model, batch) == [select(model, [e])[0] for e in batch]
 
 
 def test_the_event_aware_selector_sees_events_but_not_labels(selector, documents):
@@ -111,18 +123,25 @@ def test_the_event_aware_selector_sees_events_but_not_labels(selector, documents
     assert not encoded().equal(encoded(trigger_frequency=9))
 
 
-def test_replaying_a_rollout_scores_the_same_policy(selector, examples):
-    model = selector()
-    choices = model.choices(model.encoder(examples))
-    episodes = model.roll_out(choices, Rules(examples, model.settings.selector), sample=False)
-    chosen = model.follow(choices, episodes)[0].exp()
-    assert (chosen >= 1 / episodes.allowed.sum(2) - 1e-6).all()  # The best beats the mean.
-    assert (chosen[~episodes.real()] == 1).all()
+def test_doubt_between_edus_is_no_reason_to_stop(selector, examples):
+    model = selector(max_groups=2)
+    torch.nn.init.zeros_(model.score.weight)  # Every allowed action is now as likely as another.
+    assert select(model, examples[:1]) == [[[0, 1, 2, 3, 4, 5], [6, 7, 8, 9, 10, 11]]]
+
+
+def test_replaying_a_rollout_scores_the_policy_that_sampled_it(selector, examples):
+    model, batch = selector(max_edus=2), examples[:1] * 2000
+    optimise(model, examples[:1], 3, 1e-2)
+    choices = model.choices(model.encoder(batch[:1])).repeated(len(batch))
+    episodes = model.roll_out(choices, Rules(batch, model.settings.selector), sample=True)
+    chances, played = model.follow(choices, episodes)[0].sum(1).exp(), episodes.as_lists()
+    for actions, chance in zip(played[:20], chances.tolist(), strict=False):
+        assert played.count(actions) / len(batch) == pytest.approx(chance, abs=0.03)
 
 
 @pytest.mark.parametrize("rollouts", [1, 4])
 def test_reinforcement_raises_the_return(rollouts, selector, examples):
-    agent, batch = Agent(selector(), None, RlSettings(rollouts=rollouts)), examples[:2]
+    agent, batch = Agent(Summariser(selector(), None), RlSettings(rollouts=rollouts)), examples[:2]
     before = agent.losses(batch * 16)["return"]
     optimise(agent, batch * (8 // rollouts), 30, 5e-3)
     assert agent.losses(batch * 16)["return"] > 1.3 * before

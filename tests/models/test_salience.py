@@ -1,9 +1,11 @@
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+from transformers import BertConfig, BertModel
 
 from models.checkpoints import trainable
 from models.salience import heads
@@ -116,6 +118,14 @@ def test_train_evaluate_and_predict(documents, encoder, tmp_path, capsys):
         for event in labelled["events"]:
             subject = document.events[event["index"]].subject
             assert event["subject"] == (subject and document.span_text(subject))
+
+
+def test_a_frozen_encoder_that_has_changed_is_refused(sample_output, encoder, tmp_path, capsys):
+    copy = shutil.copytree(encoder, tmp_path / "encoder")
+    assert run("train", sample_output, tmp_path, "--encoder", copy, "--max_steps", 1) == 0
+    BertModel(BertConfig.from_pretrained(copy)).save_pretrained(copy)
+    assert run("predict", sample_output, tmp_path) == 1
+    assert f"{copy} has changed" in capsys.readouterr().err
 
 
 def test_one_command_gives_every_table(sample_output, encoder, tmp_path, capsys):
