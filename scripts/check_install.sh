@@ -10,7 +10,9 @@ unset PYTHONPATH
 cd "$work"
 "${1:-python3}" -m venv venv
 PATH=$work/venv/bin:$PATH
-install=(python -m pip install --quiet --no-compile --constraint "$root/constraints.txt")
+pip=(python -m pip)
+if command -v uv >/dev/null; then pip=(env "VIRTUAL_ENV=$work/venv" uv pip); fi # It is quicker.
+install=("${pip[@]}" install --quiet --constraint "$root/constraints.txt")
 
 git clone --quiet "$root" clone
 "${install[@]}" build

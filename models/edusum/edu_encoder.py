@@ -35,6 +35,7 @@ class EduEncoder(nn.Module):
         own, size = settings.selector, settings.common.embedding_size
         self._vocabulary, self._max_edus = vocabulary, own.max_edus
         self.embedding = nn.Embedding(len(vocabulary.forms), size, padding_idx=PAD)
+        self._tuned = own.tune_words or settings.common.encoder == "none"
         self.convolutions = nn.ModuleList(
             nn.Conv1d(size, own.filters, width, padding=width // 2) for width in _WIDTHS
         )
@@ -48,7 +49,7 @@ class EduEncoder(nn.Module):
         counts = list(map(len, documents))
         edus = self.dropout(self._convolve(list(itertools.chain.from_iterable(documents))))
         if self.events:
-            events, owners = self.events(examples, counts, self.embedding)
+            events, owners = self.events(examples, counts, self._embed)
             edus = torch.cat([edus, self.events.pool(events, owners, len(edus))], 1)
         lengths = torch.tensor(counts, device=edus.device)
         states = self.lstm(pad_sequence(list(edus.split(counts)), batch_first=True), lengths)
@@ -56,6 +57,10 @@ class EduEncoder(nn.Module):
             return Encoding(states, lengths, None)
         real = states[torch.arange(states.shape[1], device=edus.device) < lengths[:, None]]
         return Encoding(states, lengths, self.events.salience(events, real[owners]))
+
+    def _embed(self, words: Tensor) -> Tensor:
+        vectors: Tensor = self.embedding(words)
+        return vectors if self._tuned else vectors.detach()
 
     def _convolve(self, edus: Sequence[Sequence[str]]) -> Tensor:
         """[EDUs, filters]. They are laid end to end, which wastes less than padding each."""
@@ -65,7 +70,7 @@ class EduEncoder(nn.Module):
             ids += _GAP
         device = self.embedding.weight.device
         words = torch.tensor(ids, device=device)
-        vectors = self.embedding(words).T[None].contiguous()
+        vectors = self._embed(words).T[None].contiguous()
         windows = torch.cat([conv(vectors)[0, :, : len(ids)].T for conv in self.convolutions], 1)
         sizes = torch.tensor(list(map(len, edus)), device=device)
         real = (words != PAD).nonzero()[:, 0]

@@ -1,12 +1,12 @@
 """What the event-aware selector adds. It is in neither paper."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.edusum.inputs import SHAPE_WIDTH
+from models.edusum.inputs import ARGUMENT_WIDTH
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import Vocabulary
 from models.event_features import feature_width, scaled_features
@@ -16,7 +16,7 @@ _FRAME_SIZE = 16
 
 
 class EventReader(nn.Module):
-    """Encodes events from their lemmas, frames, roles and global features, never from labels."""
+    """Encodes events from their lemmas, frames, arguments and features, never from labels."""
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -27,12 +27,12 @@ class EventReader(nn.Module):
         nn.init.normal_(self.frames.weight, std=0.1)
         self.lemmas = nn.Linear(settings.common.embedding_size, _FRAME_SIZE, bias=False)
         nn.init.normal_(self.lemmas.weight, std=0.02)
-        width = 2 * _FRAME_SIZE + SHAPE_WIDTH + feature_width(self._features, "expanded")
+        width = 2 * _FRAME_SIZE + ARGUMENT_WIDTH + feature_width(self._features, "expanded")
         self.mix = nn.Sequential(nn.Linear(width, size), nn.ReLU())
         self.classifier = nn.Sequential(nn.Linear(3 * size, size), nn.ReLU(), nn.Linear(size, 1))
 
     def forward(
-        self, examples: Sequence[Example], counts: Sequence[int], words: nn.Embedding
+        self, examples: Sequence[Example], counts: Sequence[int], words: Callable[[Tensor], Tensor]
     ) -> tuple[Tensor, Tensor]:
         """The events in each document's first `counts` EDUs, and their EDUs' batch-wide numbers."""
         lemmas: list[int] = []
@@ -44,10 +44,10 @@ class EventReader(nn.Module):
             names = example["event_frames"][:seen] if "frame" in self._features else [None] * seen
             frames += map(self._vocabulary.frame_id, names)
             scaled = scaled_features(example["event_features"], self._features, "expanded")
-            scalars.append(np.hstack([scaled, example["event_shapes"]])[:seen])
+            scalars.append(np.hstack([scaled, example["event_arguments"]])[:seen])
             owners.append(example["event_edu"][:seen] + offset)
             offset += count
-        device = words.weight.device
+        device = self.frames.weight.device
         parts = [
             self.lemmas(words(torch.tensor(lemmas, dtype=torch.long, device=device))),
             self.frames(torch.tensor(frames, dtype=torch.long, device=device)),

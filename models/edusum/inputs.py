@@ -1,16 +1,19 @@
 """Documents as examples. A token keeps its case, and begins with a space if one preceded it."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.edusum.settings import Settings
 from models.event_features import raw_features
 from models.examples import Example, Recipe
-from schemas import Document, Event
+from schemas import Document, Span
 
 Edu = Sequence[str]
-SHAPE_WIDTH = 5
+ARGUMENT_WIDTH = 11
 
 
 def _edus(document: Document) -> list[list[str]]:
@@ -21,10 +24,31 @@ def _edus(document: Document) -> list[list[str]]:
     return [tokens[edu.start : edu.end] for edu in document.edus]
 
 
-def _shape(event: Event) -> list[bool]:
-    """Whether it is a verb, and which arguments it has."""
-    arguments = (event.subject, event.object, event.time, event.location)
-    return [event.kind == "verbal", *(argument is not None for argument in arguments)]
+def _arguments(document: Document) -> NDArray[np.float32]:
+    """For each event: whether it is a verb, which arguments it has, and how much the article
+    repeats the words of its subject, its object and its other arguments.
+    """
+    words = [
+        lemma.lower() if len(lemma) > 3 or (len(lemma) > 1 and not lemma.islower()) else ""
+        for lemma in document.lemmas
+    ]
+    weights = {word: math.log(count) for word, count in Counter(filter(None, words)).items()}
+
+    def repetition(*spans: Span | None) -> list[float]:
+        own = [weights[w] for span in spans if span for w in words[span.start : span.end] if w]
+        return [sum(own) / max(len(own), 1), math.log1p(sum(own))]
+
+    rows = [
+        [
+            event.kind == "verbal",
+            *map(bool, (event.subject, event.object, event.time, event.location)),
+            *repetition(event.subject),
+            *repetition(event.object),
+            *repetition(event.time, event.location),
+        ]
+        for event in document.events
+    ]
+    return np.array(rows, np.float32).reshape(-1, ARGUMENT_WIDTH)
 
 
 def article_example(document: Document) -> Example:
@@ -38,7 +62,7 @@ def article_example(document: Document) -> Example:
         "event_lemmas": [event.lemma for event in document.events],
         "event_frames": [event.frame for event in document.events],
         "event_features": raw_features(document),
-        "event_shapes": np.array(list(map(_shape, document.events)), bool).reshape(-1, SHAPE_WIDTH),
+        "event_arguments": _arguments(document),
     }
 
 

@@ -26,6 +26,7 @@ class Common:
 class SelectorSettings:
     """Section 2.1."""
 
+    tune_words: bool = option(False, "also train the selector's pretrained word vectors")
     filters: int = option(32, "of each width in the word CNN", least=1)
     hidden_size: int = option(64, "the selector's LSTMs", least=1)
     pointer_size: int = option(32, "the rows of W_p in equation 1", least=1)
@@ -67,11 +68,11 @@ class RlSettings:
     schedule: Schedule = section(
         Schedule(
             batch_size=16,
-            learning_rate=5e-4,
+            learning_rate=7e-4,
             epochs=1,
             min_steps=20,
-            max_steps=400,
-            validate_every=200,
+            max_steps=300,
+            validate_every=150,
             patience=3,
         ),
         "rl_",
@@ -93,6 +94,7 @@ _PRETRAINING = Schedule(decay="plateau", epochs=100, validate_every=3000, patien
 PAPER = Settings(
     Common(vocabulary_size=30_000, embedding_size=128, min_gain=1),
     SelectorSettings(
+        tune_words=True,
         filters=100,
         hidden_size=256,
         pointer_size=256,

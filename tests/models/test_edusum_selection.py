@@ -44,7 +44,11 @@ def optimise(model, examples, steps, rate):
         optimiser.zero_grad()
         model.losses(examples)["loss"].backward()
         optimiser.step()
-    return [name for name, weight in model.named_parameters() if not weight.grad.any()]
+    return [
+        name
+        for name, weight in model.named_parameters()
+        if weight.grad is None or not weight.grad.any()
+    ]
 
 
 def test_rewards_and_returns_of_an_episode_worked_out_on_paper():
@@ -97,7 +101,7 @@ def test_targets_drop_low_gains_repeats_and_edus_out_of_reach():
 
 @pytest.mark.parametrize("events", [False, True])
 def test_pretraining_learns_the_oracle_with_every_weight(events, selector, examples):
-    model = selector(events=events)
+    model = selector(events=events, tune_words=True)
     assert optimise(model, examples[:2], 120, 1e-2) == []
     oracle = [oracle_groups(example, model.settings) for example in examples[:2]]
     assert select(model, examples[:2]) == oracle

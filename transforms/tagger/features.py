@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from transforms.sentence import Sentence
 
-TOKEN_FEATURES, TOKEN_ROWS = 10, 4093
+TOKEN_ROWS = 4093
 PAIR_FEATURES, PAIR_ROWS = 7, 8191
 
 Ids = NDArray[np.int64]
@@ -52,7 +52,7 @@ def top_down(heads: list[int]) -> list[int]:
 
 
 def token_features(sentence: Sentence) -> Ids:
-    """[tokens, TOKEN_FEATURES]: each token's labels, and the phrases that it opens and closes."""
+    """[tokens, 10]: each token's labels, and the phrases that it opens and closes."""
     heads, deps, tags = sentence.heads, sentence.deps, sentence.tags
     left, right = list(range(len(heads))), list(range(len(heads)))
     opens, closes = list(left), list(right)  # The highest token whose phrase has an edge here.
