@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import psutil
 
+TINY = b"Crews put out a fire on Monday.\n\n@highlight\n\nCrews put out a fire"
+
 
 class Usage(NamedTuple):
     """What a command and its children used."""

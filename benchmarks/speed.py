@@ -10,10 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import annotate_command, measure, sample_stories, write_stories
+from benchmarks.harness import TINY, annotate_command, measure, sample_stories, write_stories
 from schemas import Dataset, Manifest
 
-_TINY = b"Crews put out a fire on Monday.\n\n@highlight\n\nCrews put out a fire"
 Stories = list[tuple[str, bytes]]
 
 
@@ -66,7 +65,7 @@ def against_plain_loops(stories: Stories, tiny: Path, work: Path, start_up: floa
 
     by_size = sorted(stories, key=lambda story: len(story[1]))
     halves = [write_stories(by_size[half::2], work / f"half-{half}") for half in (0, 1)]
-    pair = write_stories([("1.story", _TINY), ("2.story", _TINY)], work / "pair")
+    pair = write_stories([("1.story", TINY), ("2.story", TINY)], work / "pair")
     (pair / "split_lists").mkdir()  # Two splits make two units, so that both workers load models.
     (pair / "split_lists" / "test.txt").write_text("2")
     plain = measure(*map(_plain, halves)).seconds - measure(_plain(tiny), _plain(tiny)).seconds
@@ -100,7 +99,7 @@ def main() -> None:
     stories = list(sample_stories(flags.archives, flags.stories).items())
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        tiny = write_stories([("tiny.story", _TINY)], work / "tiny")
+        tiny = write_stories([("tiny.story", TINY)], work / "tiny")
         command = annotate_command(tiny, work / "tiny-shards", 1)
         start_up = min(measure(command).seconds for _ in range(2))
         sample = [sys.executable, "-m", "pipelines.annotate", "--output", str(work / "sample")]
