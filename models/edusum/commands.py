@@ -132,18 +132,20 @@ def _records(
 ) -> Iterator[dict[str, Any]]:
     summaries = summariser(list(map(article_example, documents)))
     for document, summary in zip(documents, summaries, strict=True):
+        # The selector's order often puts "she" before her name. The article's seldom does.
+        ordered = sorted(zip(summary.groups, summary.sentences, strict=True))
         sentences = [
             {
                 "text": text,
                 "edus": group,
                 "sources": [document.span_text(document.edus[edu]) for edu in group],
             }
-            for text, group in zip(summary.sentences, summary.groups, strict=True)
+            for group, text in ordered
         ]
         yield {
             "doc_id": document.doc_id,
             "split": document.split,
             "system": system.name,
-            "summary": " ".join(summary.sentences),
+            "summary": " ".join(text for _, text in ordered if text),
             "sentences": sentences,
         }

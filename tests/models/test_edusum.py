@@ -55,6 +55,7 @@ def test_train_by_stages_evaluate_and_predict(documents, encoder, tmp_path, caps
     assert found[0] == found[1]
     for document, record in zip(documents, map(json.loads, found[0].splitlines()), strict=True):
         assert record["system"] == "rl" and record["sentences"]
+        assert record["sentences"] == sorted(record["sentences"], key=lambda s: s["edus"])
         for sentence in record["sentences"]:
             edus = [document.edus[edu] for edu in sentence["edus"]]
             assert sentence["sources"] == list(map(document.span_text, edus))
