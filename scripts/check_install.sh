@@ -6,7 +6,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-unset PYTHONPATH
+unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 cd "$work"
 "${1:-python3}" -m venv venv
 PATH=$work/venv/bin:$PATH
@@ -15,6 +15,7 @@ if command -v uv >/dev/null; then pip=(env "VIRTUAL_ENV=$work/venv" uv pip); fi 
 install=("${pip[@]}" install --quiet --constraint "$root/constraints.txt")
 
 git clone --quiet "$root" clone
+commit=$(git -C clone rev-parse HEAD)
 "${install[@]}" build
 python -m build --outdir dist clone >/dev/null
 rm -rf clone
@@ -43,7 +44,7 @@ print(*sorted(f"{f} {f.hash.value}" for f in files("newsmill") if f.hash and ".d
 
 # The trainers need not run again, if each source installs the very same files.
 installed >wheel.txt
-for source in dist/*.tar.gz "git+file://$root"; do
+for source in dist/*.tar.gz "git+file://$root@$commit"; do
   python -m pip uninstall --quiet --yes newsmill
   "${install[@]}" "$source"
   installed | diff wheel.txt -
