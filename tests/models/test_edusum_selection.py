@@ -102,7 +102,7 @@ def test_targets_drop_low_gains_repeats_and_edus_out_of_reach():
 @pytest.mark.parametrize("events", [False, True])
 def test_pretraining_learns_the_oracle_with_every_weight(events, selector, examples):
     model = selector(events=events, tune_words=True)
-    assert optimise(model, examples[:2], 120, 1e-2) == []
+    assert optimise(model, examples[:2], 150, 3e-3) == []
     oracle = [oracle_groups(example, model.settings) for example in examples[:2]]
     assert select(model, examples[:2]) == oracle
 
