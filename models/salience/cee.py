@@ -37,7 +37,7 @@ class SpanEncoder(nn.Module):
             # Packing positions instead of vectors spares us a padded copy of the vectors.
             positions = starts + torch.arange(int((ends - starts).max()))[:, None]
             packed = pack_padded_sequence(positions, ends - starts, enforce_sorted=False)
-            packed = packed.to(device=tokens.device)
+            packed = packed.to(tokens.device)  # type: ignore[arg-type]
             vectors = tokens.index_select(0, packed.data).float()
             _, (states, _) = self.lstm(packed._replace(data=vectors))
             result[present.to(tokens.device)] = torch.cat(states.unbind(), 1)
