@@ -52,7 +52,9 @@ def decode(fusion: Fusion, groups: Sequence[Sequence[Edu]], beam: int) -> list[l
             live, source, parents = live[~done], source.rows(~finished), parents[~finished]
             written, totals = written[~finished], totals[~finished]
         state = (state[0][:, parents], state[1][:, parents])
-    return results
+    # A wide beam also fills up with last resorts, which count only where there is nothing else.
+    least = min(_MIN_WORDS, limit)
+    return [[words for words in found if len(words) >= least] or found for found in results]
 
 
 def _ended(written: Tensor) -> Tensor:
@@ -68,7 +70,8 @@ def _constrained(probabilities: Tensor, written: Tensor, limit: int) -> Tensor:
     probabilities[:, [PAD, UNKNOWN, START]] = 0
     if words >= limit:
         probabilities.zero_()
-    probabilities[:, END] = end if words >= min(_MIN_WORDS, limit) else _LAST_RESORT
+    early = words < min(_MIN_WORDS, limit)
+    probabilities[:, END] = _LAST_RESORT * bool(words) if early else end.clamp(min=_LAST_RESORT)
     ended = _ended(written)
     probabilities[ended] = 0
     probabilities[ended, PAD] = 1

@@ -63,6 +63,12 @@ def test_decoding_ends_never_repeats_and_ignores_its_batch(beam, words, limit):
             assert 1 <= len(sentence) <= limit and all(sentence)
 
 
+def test_a_wide_beam_offers_a_stub_only_if_there_is_no_sentence():
+    model = fusion(fuse_words=1)
+    many, few = decode(model, [[["ann", "bo"]], [["the"]]], 30)
+    assert min(map(len, many)) == 3 and few == [["the"]]
+
+
 def test_reranking_avoids_what_earlier_sentences_said():
     hypotheses = [[list("abc")], [list("bcd"), list("xcd"), list("yz")]]
     assert least_repetitive(hypotheses) == [list("abc"), list("xcd")]
