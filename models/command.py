@@ -3,14 +3,13 @@
 import argparse
 import importlib
 import importlib.util
-import logging
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from models.settings import add_flags, updated
 from schemas import SPLITS, NewsmillError
+from schemas.command import guarded
 from schemas.flags import number
 
 _NEEDED = ("torch", "transformers", "tensorboard", "rouge_score")
@@ -61,18 +60,11 @@ class CommandLine:
     def run(self, argv: Sequence[str] | None = None) -> int:
         """Runs a command, and returns its exit status."""
         flags = self._parser.parse_args(argv)
-        logging.basicConfig(format="%(message)s")
-        logging.getLogger("models").setLevel(logging.INFO)
-        try:
-            self._complete(flags)
-            getattr(importlib.import_module(f"models.{self._name}.commands"), flags.command)(flags)
-        except (NewsmillError, OSError) as error:
-            print(f"error: {error}", file=sys.stderr)
-            return 1
-        except KeyboardInterrupt:
-            print("Interrupted. The same command resumes.", file=sys.stderr)
-            return 130
-        return 0
+        return guarded(lambda: self._call(flags))
+
+    def _call(self, flags: argparse.Namespace) -> None:
+        self._complete(flags)
+        getattr(importlib.import_module(f"models.{self._name}.commands"), flags.command)(flags)
 
     def _complete(self, flags: argparse.Namespace) -> None:
         """Checks the machine, and fills in the defaults that depend on it or on other flags."""

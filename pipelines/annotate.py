@@ -4,9 +4,10 @@ import argparse
 import time
 from collections.abc import Sequence
 
-from pipelines.command import guarded, run_as_program
 from pipelines.options import SAMPLE, beam_options, beam_parser, build_parser, label_choices
 from pipelines.summary import check_reject_rate, summarise
+from pipelines.worker import run_as_program
+from schemas.command import guarded
 from schemas.errors import NewsmillError
 from transforms import storage
 from transforms.annotation_settings import AnnotationSettings, read_event_frames

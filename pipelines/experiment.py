@@ -12,8 +12,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pipelines.command import guarded
 from schemas import NewsmillError
+from schemas.command import guarded
 from schemas.manifest import MANIFEST_NAME
 
 _MODELS = ("salience", "edusum")

@@ -5,8 +5,9 @@ import time
 from collections.abc import Sequence
 
 from pipelines import options
-from pipelines.command import guarded, run_as_program
 from pipelines.summary import summarise
+from pipelines.worker import run_as_program
+from schemas.command import guarded
 from transforms.job.claiming import claim_output
 from transforms.job.listing import normalise
 from transforms.job.lock import output_lock

@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pipelines.command import guarded
 from schemas import SPLITS, Dataset, NewsmillError
+from schemas.command import guarded
 from schemas.flags import number
 from transforms import storage
 from transforms.report.page import render_report

@@ -1,22 +1,27 @@
-"""A local worker process: Beam's own, made to end with its driver."""
+"""Our commands' processes: the driver, and a local worker, which is made to end with it."""
 
 import contextlib
 import ctypes
+import gc
 import logging
 import os
 import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 from transforms import lean_imports
 
 _SET_PARENT_DEATH_SIGNAL = 1
+# Rows are many small objects with no cycles. At Python's 700, collecting is a third of relabelling.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def prepare_process() -> None:
     """Sets up a process that the command owns. Its workers inherit the settings."""
     lean_imports.enable()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -26,6 +31,15 @@ def prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):  # In an ASCII locale, a file name must still print.
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+
+
+def run_as_program(main: Callable[[], int]) -> None:
+    """Runs a Beam command in a process of its own."""
+    prepare_process()
+    status = main()
+    sys.stdout.flush()
+    if status:  # After a failure, Beam's threads would keep the process alive.
+        os._exit(status)
 
 
 def _end_with(driver: int) -> None:

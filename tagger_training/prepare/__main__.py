@@ -1,12 +1,11 @@
 """Builds the gold folder: `python -m tagger_training.prepare --sources DIR --output DIR`."""
 
 import argparse
-import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from schemas.errors import NewsmillError
+from schemas.command import guarded
 from tagger_training.gold import Record
 from tagger_training.prepare import ecbplus, ewt, framenet, gum, hieve, masc, pb_examples, qanom
 from tagger_training.prepare.files import write_records
@@ -29,17 +28,16 @@ _COUNTED = ("predicates", "targets", "frames", "edus", "events", "relations")
 def main(argv: Sequence[str] | None = None) -> int:
     """Converts the chosen corpora and prints each file's counts. Returns the exit status."""
     options = _parser().parse_args(argv)
+    return guarded(lambda: _prepare(options))
+
+
+def _prepare(options: argparse.Namespace) -> None:
     sources = Sources(options.sources, options.framenet)
-    try:
-        for corpus, convert in _CONVERTERS.items():
-            if corpus in options.only:
-                for name, records in convert(sources).items():
-                    write_records(options.output / f"{name}.jsonl.gz", records)
-                    print(f"{name}.jsonl.gz: {_counts(records)}", flush=True)
-    except NewsmillError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    return 0
+    for corpus, convert in _CONVERTERS.items():
+        if corpus in options.only:
+            for name, records in convert(sources).items():
+                write_records(options.output / f"{name}.jsonl.gz", records)
+                print(f"{name}.jsonl.gz: {_counts(records)}", flush=True)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -69,5 +67,4 @@ def _counts(records: Sequence[Record]) -> str:
 
 
 if __name__ == "__main__":
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
     sys.exit(main())
