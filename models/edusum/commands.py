@@ -13,7 +13,6 @@ from models.edusum.settings import GROUPINGS, STAGES
 from models.edusum.stages import Stages
 from models.edusum.summariser import Summariser
 from models.edusum.systems import (
-    FUSION_ALLOWANCE,
     System,
     best_system,
     check_shards,
@@ -92,8 +91,7 @@ def _results(flags: Namespace, shards: Shards, systems: Sequence[System]) -> dic
     examples = Examples(shards, flags.split, DOCUMENTS, flags.cache)
     rows: dict[str, evaluation.Summarise] = {LEAD: evaluation.lead(sentences=3)}
     if first.budget < math.inf:
-        allowance = FUSION_ALLOWANCE if first.fusion else 1
-        rows[SHORT_LEAD] = evaluation.lead(tokens=first.budget / allowance)
+        rows[SHORT_LEAD] = evaluation.lead(tokens=first.budget)
     rows |= summarisers
     rows[ORACLE] = evaluation.oracle(first.selector.settings.common.min_gain)
     scores = {label: evaluation.measure(label, row, examples) for label, row in rows.items()}

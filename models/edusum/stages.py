@@ -70,7 +70,7 @@ class Stages:
             examples, validation = self._examples(DOCUMENTS)
             run.data = start.data
             torch.manual_seed(seed)
-            budget = systems.budget_tokens(start, settings.selector.budget, own.fusion)
+            budget = systems.budget_tokens(start, settings.selector.budget)
             agent = Agent(Summariser(selector, fusion, own.grouping, budget), own).to(self.device)
             validate = functools.partial(agent.validate, validation)
             fit(agent, agent.losses, validate, examples, own.schedule, seed, run)
@@ -88,7 +88,9 @@ class Stages:
                 return
             examples, validation = self._examples(recipe)
             vocabulary = Vocabulary.count(self.shards, settings.common.vocabulary_size)
-            run.data = {"vocabulary": vocabulary.stored, "summary_tokens": self._summary_tokens()}
+            run.data = {"vocabulary": vocabulary.stored}
+            if kind is Selector:
+                run.data["summary_tokens"] = self._summary_tokens()
             torch.manual_seed(settings.common.seed)
             model = kind(settings, vocabulary)
             words = model.encoder.embedding if isinstance(model, Selector) else model.embedding

@@ -12,6 +12,8 @@ from models.edusum.selector import Selector
 from models.edusum.sentences import detokenised, joined
 from models.examples import Example
 
+_FUSION_ALLOWANCE = 1.25  # Fusion drops about a fifth of what it is given.
+
 Groups = list[list[int]]
 
 
@@ -29,12 +31,13 @@ class Summariser:
     selector: Selector
     fusion: Fusion | None
     grouping: str = "learned"
-    budget: float = math.inf  # In tokens.
+    budget: float = math.inf  # The summary's, in tokens.
     beam: int = 1
 
     def rules(self, examples: Sequence[Example]) -> Rules:
         """For one episode of each example."""
-        return Rules(examples, self.selector.settings.selector, self.grouping, self.budget)
+        picked = self.budget * (_FUSION_ALLOWANCE if self.fusion else 1)
+        return Rules(examples, self.selector.settings.selector, self.grouping, picked)
 
     def __call__(self, examples: Sequence[Example]) -> list[Summary]:
         groups = self.selector.select(examples, self.rules(examples))

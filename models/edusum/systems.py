@@ -20,7 +20,6 @@ from schemas import NewsmillError
 
 SELECTOR, FUSION, AGENT = "edusum selector", "edusum fusion", "edusum agent"
 FUSION_FOLDER = "fusion"
-FUSION_ALLOWANCE = 1.25  # Fusion drops about a fifth of what it is given.
 
 
 @dataclass(frozen=True)
@@ -124,16 +123,14 @@ def load(
     checkpoint = best_checkpoint(run / system.folder, AGENT if system.rl else SELECTOR)
     fusion = load_fusion(run, device) if system.fusion else None
     selector = load_selector(checkpoint, shards, device)
-    return Summariser(
-        selector, fusion, system.grouping, budget_tokens(checkpoint, budget, system.fusion), beam
-    )
+    return Summariser(selector, fusion, system.grouping, budget_tokens(checkpoint, budget), beam)
 
 
-def budget_tokens(checkpoint: Checkpoint, budget: float | None, fused: bool) -> float:
+def budget_tokens(checkpoint: Checkpoint, budget: float | None) -> float:
     """What a `--budget` means for a selector, in tokens."""
     budget = checkpoint.settings["budget"] if budget is None else budget
     tokens: float = budget * checkpoint.data["summary_tokens"]
-    return tokens * (FUSION_ALLOWANCE if fused else 1) or math.inf
+    return tokens or math.inf
 
 
 def check_shards(settings: Settings, shards: Shards) -> None:
