@@ -16,6 +16,11 @@ _HALF_WEIGHT_TOKENS = 100
 _GAIN = 3  # A few scalars compete with hundreds of encoder outputs for the first layer.
 
 
+def earliness(places: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A weight for each token position, which falls from 1."""
+    return 1 / (1 + places / _HALF_WEIGHT_TOKENS)
+
+
 def raw_features(document: Document) -> NDArray[np.float32]:
     """[events, 7]: `SCALAR_FEATURES`, and then two more views of location.
 
@@ -29,7 +34,7 @@ def raw_features(document: Document) -> NDArray[np.float32]:
     rows = []
     for event in document.events:
         own = places[event.lemma] or [event.trigger.start]
-        weighted = sum(1 / (1 + place / _HALF_WEIGHT_TOKENS) for place in own)
+        weighted = earliness(np.array(own)).sum()
         rows.append([*(getattr(event, name) or 0 for name in SCALAR_FEATURES), own[0], weighted])
     return np.array(rows, np.float32).reshape(-1, _RAW_WIDTH)
 

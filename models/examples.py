@@ -23,7 +23,7 @@ from schemas.records import Document
 # Values are arrays or JSON. `size` says which examples can share a batch with little padding.
 Example = dict[str, Any]
 
-_LAYOUT = 1  # Raise it when any recipe's examples change, so that older caches are not read.
+_LAYOUT = 2  # Raise it when any recipe's examples change, so that older caches are not read.
 _POOL = 1024  # Shards are read until this many examples can be shuffled together.
 _SORTED_BATCHES = 8
 

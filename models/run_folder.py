@@ -44,6 +44,10 @@ class RunFolder:
         self.state = State()
         self._last = Checkpoint(path / LAST, model, settings, inputs)
 
+    def inner(self, name: str, model: str) -> "RunFolder":
+        """A folder for an earlier stage of this run, with the same settings and inputs."""
+        return RunFolder(self.path / name, model, self._last.settings, self._last.inputs)
+
     @contextlib.contextmanager
     def claimed(self, overwrite: bool) -> Iterator[None]:
         """Locks the folder and reads its state. Another run's work is replaced only on request."""

@@ -15,7 +15,9 @@ from models.salience.encoder import DocumentEncoder
 from models.salience.heads import HEADS
 from models.salience.mentions import mentions
 from models.salience.mixer import Mixer
-from models.salience.settings import Settings
+from models.salience.settings import WORD_GRAPH, Settings
+from models.salience.word_graph import WordGraph
+from models.salience.words import words
 from schemas import Document, Span
 
 SLOTS = ("trigger", "subject", "object", "time", "location")
@@ -58,6 +60,9 @@ class Cee(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         self.mixer = Mixer(width, settings.hidden_size) if settings.hidden_size else None
         self.head = HEADS[settings.head](settings.hidden_size or width, settings)
+        self.graph = None
+        if WORD_GRAPH in settings.features:
+            self.graph = WordGraph(settings.graph, self.encoder.model.get_input_embeddings().weight)
 
     def cache_key(self) -> dict[str, Any]:
         """All that `example` depends on."""
@@ -74,7 +79,7 @@ class Cee(nn.Module):
             spans[..., 1] = np.minimum(spans[..., 1], spans[..., 0] + self.settings.span_tokens)
         used = np.unique(np.concatenate([np.arange(*span) for span in spans.reshape(-1, 2)]))
         pieces, firsts = self.encoder.split(document)
-        example = mentions(document)
+        example = mentions(document) | words(document, self.encoder.split_words)
         example["spans"] = np.searchsorted(used, spans)
         example["frames"] = [event.frame for event in document.events]
         if self.settings.fine_tune:
@@ -107,4 +112,7 @@ class Cee(nn.Module):
                 events, firsts + (counts.cumsum(0) - counts).repeat_interleave(counts)
             )
         logits: Tensor = self.head(events, counts, asked)
+        if self.graph and not self.training:  # Trained apart, the two make different mistakes.
+            guesses, own = self.graph(examples)
+            return logits.lerp(guesses[own[asked]], settings.graph.share)
         return logits

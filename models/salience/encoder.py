@@ -48,6 +48,11 @@ class DocumentEncoder(nn.Module):
         firsts = np.searchsorted(ends, document.token_starts, "right").clip(max=len(pieces) - 1)
         return np.array(pieces), firsts
 
+    def split_words(self, words: Sequence[str]) -> list[list[int]]:
+        """The pieces of each word or phrase."""
+        encoded = self._tokenizer(list(words), add_special_tokens=False, split_special_tokens=True)
+        return [pieces[: self._room] for pieces in encoded["input_ids"]]
+
     def forward(self, pieces: NDArray[np.int64]) -> Tensor:
         """[pieces, size]. The windows do not overlap, and are of equal length."""
         windows = np.array_split(pieces, math.ceil(len(pieces) / self._room))
@@ -65,9 +70,8 @@ class DocumentEncoder(nn.Module):
         new = sorted({name for name in names if name and name not in known})
         # Read alone, a name that is kept gets the same bits whichever batch brought it.
         for group in [[name] for name in new] if self._frozen else filter(None, [new]):
-            words = [name.replace("_", " ") for name in group]
-            pieces = self._tokenizer(words, add_special_tokens=False)["input_ids"]
-            vectors = self._read([np.array(ids[: self._room]) for ids in pieces])
+            pieces = self.split_words([name.replace("_", " ") for name in group])
+            vectors = self._read(list(map(np.array, pieces)))
             known.update(zip(group, (v.mean(0) for v in vectors), strict=True))
         none = torch.zeros(self.size, device=self.model.device)
         return torch.stack([known[name] if name else none for name in names])

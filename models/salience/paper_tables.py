@@ -8,7 +8,7 @@ from typing import Any
 from models.markdown import table
 from models.salience.comparison import NORMALISED, ORIGINAL, compare, comparison_table
 from models.salience.corpus_statistics import COUNTS
-from models.salience.settings import Settings
+from models.salience.settings import WORD_GRAPH, Settings
 from models.settings import Schedule, updated
 from models.significance import Scores
 from schemas import SPLITS
@@ -18,13 +18,15 @@ _ABLATION = {
     "+(SL,TF)": ["sentence_location", "trigger_frequency"],
     "+(PS)": ["parent_score"],
     "+(AF,NA)": ["argument_frequency", "named_argument"],
+    "+(WG)": [WORD_GRAPH],
 }
 _KCE_PAPER_SCHEDULE = Schedule(batch_size=128, learning_rate=1e-3, decay="plateau", epochs=20)
 
 
 def systems(settings: Settings) -> dict[str, Settings]:
     """Every trained system by its row's name. The ablation adds only `settings.features`."""
-    found = {"KCE": dataclasses.replace(settings, head="kce")}
+    papers = [feature for feature in settings.features if feature != WORD_GRAPH]
+    found = {"KCE": updated(settings, {"head": "kce", "features": papers})}
     if settings.fine_tune:  # The encoder's rate is far too low for KCE.
         schedule = updated(_KCE_PAPER_SCHEDULE, {"max_steps": settings.schedule.max_steps})
         found["KCE"] = dataclasses.replace(found["KCE"], schedule=schedule)
@@ -35,7 +37,8 @@ def systems(settings: Settings) -> dict[str, Settings]:
         if wanted := [feature for feature in added if feature in settings.features]:
             features += wanted
             found[name] = updated(settings, {"head": "iea", "features": features})
-    return found | {"CEE-IEA": dataclasses.replace(settings, head="iea")}
+    found["CEE-IEA"] = updated(settings, {"head": "iea", "features": papers})
+    return found | ({"CEE-IEA+WG": found["+(WG)"]} if "+(WG)" in found else {})
 
 
 def folder_name(settings: Settings) -> str:
@@ -49,11 +52,12 @@ def folder_name(settings: Settings) -> str:
 def results(scores: Mapping[str, Mapping[str, Scores]]) -> dict[str, Any]:
     """Tables 2 to 4, from each system's `unique` and `plain` scores."""
     main = {name: s["unique"] for name, s in scores.items() if name not in _ABLATION}
-    original = {n: scores[n]["plain"] for n in ("LOCATION", "FREQUENCY", "KCE", "CEE-IEA")}
+    rivals = {name: "KCE" for name in ("CEE-IEA", "CEE-IEA+WG") if name in scores}
+    original = {name: scores[name]["plain"] for name in ("LOCATION", "FREQUENCY", "KCE", *rivals)}
     steps = ["CEE-IEA(-GF)", *(name for name in scores if name in _ABLATION)]
     return {
-        "systems": compare(main, {"CEE-IEA": "KCE"}),
-        "original_metrics": compare(original, {"CEE-IEA": "KCE"}),
+        "systems": compare(main, rivals),
+        "original_metrics": compare(original, rivals),
         "ablation": compare(
             {name: scores[name]["unique"] for name in steps},
             {later: earlier for earlier, later in itertools.pairwise(steps)},

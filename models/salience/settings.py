@@ -5,13 +5,27 @@ from dataclasses import dataclass
 from models.event_features import FEATURES
 from models.settings import Schedule, option, section
 
+WORD_GRAPH = "word_graph"
+_FEATURES = (*FEATURES, WORD_GRAPH)
+
+
+@dataclass(frozen=True)
+class GraphSettings:
+    """The word graph, which is trained before the detector."""
+
+    size: int = option(96, "the word graph's states", least=1)
+    rounds: int = option(2, "of messages in the word graph")
+    dropout: float = option(0.2, "on the word graph's word vectors", most=0.95)
+    share: float = option(0.7, "the word graph's share of a logit", most=1)
+    schedule: Schedule = section(Schedule(batch_size=8, learning_rate=3e-3, epochs=3))
+
 
 @dataclass(frozen=True)
 class Settings:
     """The defaults are the `cpu` preset."""
 
     head: str = option("iea", "a CEE head, or KCE", choices=("base", "iea", "dmn", "kce"))
-    features: tuple[str, ...] = option(FEATURES, "global features; may be none", choices=FEATURES)
+    features: tuple[str, ...] = option(_FEATURES, "global features; may be none", choices=_FEATURES)
     scaling: str = option("expanded", "of scalar features", choices=("expanded", "authors"))
 
     encoder: str = option("sentence-transformers/all-MiniLM-L6-v2", "a hub name or a folder")
@@ -34,10 +48,12 @@ class Settings:
     criterion: str = option("NR@5", "chooses the best checkpoint", choices=("NR@5", "loss"))
     seed: int = option(0, "for weights, order and sampling")
     schedule: Schedule = section(Schedule(batch_size=16, learning_rate=3e-3, epochs=2))
+    graph: GraphSettings = section(GraphSettings(), "graph_")
 
 
 # Section 4.3 of the paper. Where it is silent, these follow the authors' code.
 PAPER = Settings(
+    features=FEATURES,
     scaling="authors",
     encoder="google-bert/bert-base-uncased",
     layers=11,

@@ -14,7 +14,7 @@ from models.run_folder import best_checkpoint
 from models.salience.cee import Cee
 from models.salience.kce import Kce
 from models.salience.mentions import labelled
-from models.salience.settings import Settings
+from models.salience.settings import WORD_GRAPH, Settings
 from models.settings import updated
 from models.shards import Shards
 from schemas import NewsmillError
@@ -48,11 +48,10 @@ def system_name(settings: Settings) -> str:
     """As the paper's tables have it."""
     if settings.head == "kce":
         return "KCE"
-    name = f"CEE-{settings.head.upper()}"
-    if not settings.features:
-        return f"{name}(-GF)"
     missing = [f"-{feature}" for feature in FEATURES if feature not in settings.features]
-    return f"{name}({', '.join(missing)})" if missing else name
+    without = "-GF" if len(missing) == len(FEATURES) else ", ".join(missing)
+    name = f"CEE-{settings.head.upper()}" + (f"({without})" if missing else "")
+    return name + "+WG" * (WORD_GRAPH in settings.features)
 
 
 def examples_for(model: Detector, shards: Shards, split: str, cache: Path) -> Examples:

@@ -1,6 +1,7 @@
 """The detectors' losses, and their training."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,15 +11,19 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from models.examples import Example
+from models.examples import Example, Examples
 from models.pretrained import locate
-from models.run_folder import RunFolder
+from models.run_folder import RunFolder, best_checkpoint
+from models.salience.cee import Cee
 from models.salience.metrics import means, measure
-from models.salience.settings import Settings
+from models.salience.settings import WORD_GRAPH, Settings
 from models.salience.systems import BATCH, KIND, Detector, build, examples_for, score
+from models.salience.word_graph import WordGraph
 from models.settings import flatten
 from models.shards import Shards
 from models.training import fit, mean_loss
+
+GRAPH_KIND = "salience word graph"
 
 
 def train_detector(
@@ -34,6 +39,8 @@ def train_detector(
         run.data = {"encoder": model.cache_key()}
         validation = examples_for(model, shards, "validation", cache)
         examples = examples_for(model, shards, "train", cache)
+        if isinstance(model, Cee) and model.graph:
+            _pretrain(model.graph, settings, examples, validation, run, overwrite)
 
         def losses(batch: list[Example]) -> dict[str, Tensor]:
             return {"loss": batch_loss(model, batch)}
@@ -47,6 +54,26 @@ def train_detector(
             return mean_loss(losses, validation, BATCH) | scores
 
         fit(model, losses, validate, examples, settings.schedule, settings.seed, run)
+
+
+def _pretrain(
+    graph: WordGraph,
+    settings: Settings,
+    examples: Examples,
+    validation: Examples,
+    detector: RunFolder,
+    overwrite: bool,
+) -> None:
+    """Trains the word graph in a folder inside the detector's, and gives it its best weights."""
+    schedule = settings.graph.schedule
+    if settings.schedule.max_steps and not schedule.max_steps:  # A trial run is short throughout.
+        schedule = dataclasses.replace(schedule, max_steps=settings.schedule.max_steps)
+    run = detector.inner(WORD_GRAPH, GRAPH_KIND)
+    with run.claimed(overwrite):
+        if not run.state.finished:
+            validate = functools.partial(mean_loss, graph.losses, validation, BATCH)
+            fit(graph, graph.losses, validate, examples, schedule, settings.seed, run)
+    best_checkpoint(run.path, GRAPH_KIND).restore(graph)
 
 
 def batch_loss(model: Detector, examples: Sequence[Example]) -> Tensor:

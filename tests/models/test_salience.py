@@ -49,7 +49,7 @@ def test_every_weight_gets_a_gradient_and_the_loss_falls(name, detector, documen
     long_trigger = annotate_text("Men gunned down a guard and fled.", ["Men flee"])
     examples, weights = list(map(model.example, [long_trigger, *documents[:4]])), trainable(model)
     optimiser, losses = torch.optim.Adam(weights.values(), 1e-3), []
-    for _ in range(6):
+    for _ in range(6):  # Out of training mode, the word graph's logits count too.
         optimiser.zero_grad()
         losses.append(batch_loss(model, examples))
         losses[-1].backward()
@@ -89,6 +89,17 @@ def test_a_feature_counts_only_when_it_is_switched_on(feature, detector, documen
         assert np.array_equal(logits(model, documents[0]), logits(model, changed)) == same
 
 
+def test_the_word_graph_never_reads_the_summary_and_has_its_share(detector, documents):
+    model, document = detector(Settings()), documents[0]
+    assert np.array_equal(logits(model, document), logits(model, without_summary(document)))
+    example = model.example(document)
+    guesses, own = model.graph([example])
+    assert np.array_equal(example["word_labels"][own], example["salient"])
+    (alone,) = logits(detector(Settings(features=PAPER.features)), document)
+    expected = 0.3 * alone + 0.7 * guesses[own].detach().numpy()
+    assert logits(model, document)[0] == pytest.approx(expected, abs=1e-5)
+
+
 def test_a_text_of_many_windows_is_read_to_its_end(detector):
     model = detector(Settings(window=8))
     start = "The [SEP] mill burned. " * 40
@@ -102,7 +113,7 @@ def test_train_evaluate_and_predict(documents, encoder, tmp_path, capsys):
     assert run("train", shards, folder, "--encoder", encoder, "--max_steps", 30) == 0
     assert run("evaluate", shards, folder, "--split", "train") == 0
     fitted = json.loads((folder / "metrics.json").read_text())["unique"]
-    assert fitted["CEE-IEA"]["NR@5"] > fitted["FREQUENCY"]["NR@5"]
+    assert fitted["CEE-IEA+WG"]["NR@5"] > fitted["FREQUENCY"]["NR@5"]
     assert run("evaluate", shards, folder, "--unique_by", "surface") == 0
     assert "3 test documents; 1 with no salient event" in capsys.readouterr().out
 
@@ -134,7 +145,14 @@ def test_one_command_gives_every_table(sample_output, encoder, tmp_path, capsys)
     assert capsys.readouterr().out == (tmp_path / "tables.md").read_text()
     found = json.loads((tmp_path / "tables.json").read_text())
     heads = [f"CEE-{head}(-GF)" for head in ("BASE", "DMN", "IEA")]
-    assert list(found["systems"]) == ["LOCATION", "FREQUENCY", "KCE", *heads, "CEE-IEA"]
+    assert list(found["systems"]) == [
+        "LOCATION",
+        "FREQUENCY",
+        "KCE",
+        *heads,
+        "CEE-IEA",
+        "CEE-IEA+WG",
+    ]
     assert found["ablation"]["+(AF,NA)"]["P@5"] == found["systems"]["CEE-IEA"]["P@5"]
     assert found["ablation"]["+(PS)"]["against"] == "+(SL,TF)"
-    assert len(list(tmp_path.glob("*/best.safetensors"))) == 8
+    assert len(list(tmp_path.glob("*/best.safetensors"))) == 9
