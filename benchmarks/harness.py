@@ -1,6 +1,7 @@
 """Samples stories, and measures commands."""
 
 import contextlib
+import os
 import random
 import subprocess
 import sys
@@ -54,6 +55,26 @@ def annotate_command(source: Path, output: Path, workers: int) -> list[str]:
     return [sys.executable, "-m", "pipelines.annotate", *paths, f"--direct_num_workers={workers}"]
 
 
+def share_a_core(*commands: Sequence[str]) -> list[float]:
+    """Each command's processor seconds. Taking turns on one core, they see the same machine."""
+    core, quiet = {min(os.sched_getaffinity(0))}, subprocess.DEVNULL
+    processes = [subprocess.Popen(command, stdout=quiet, stderr=quiet) for command in commands]
+    for process in processes:
+        os.sched_setaffinity(process.pid, core)
+    seconds = []
+    for process, command in zip(processes, commands, strict=True):
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        _check(process.returncode, command)
+        seconds.append(usage.ru_utime + usage.ru_stime)
+    return seconds
+
+
+def _check(status: int, command: Sequence[str]) -> None:
+    if status:
+        sys.exit(f"Exit status {status} from: {' '.join(command)}")
+
+
 def measure(*commands: Sequence[str]) -> Usage:
     """Runs commands side by side, sampling their processes ten times a second."""
     began = time.perf_counter()
@@ -69,6 +90,5 @@ def measure(*commands: Sequence[str]) -> Usage:
                     peak = max(peak, process.memory_info().rss)
         time.sleep(0.1)
     for root, command in zip(roots, commands, strict=True):
-        if root.returncode:
-            sys.exit(f"Exit status {root.returncode} from: {' '.join(command)}")
+        _check(root.returncode, command)
     return Usage(time.perf_counter() - began, sum(cpu.values()), peak / 1e6)

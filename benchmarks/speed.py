@@ -5,12 +5,20 @@ A command's start-up is its time on one tiny story, and is taken off its other t
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import TINY, annotate_command, measure, sample_stories, write_stories
+from benchmarks.harness import (
+    TINY,
+    annotate_command,
+    measure,
+    sample_stories,
+    share_a_core,
+    write_stories,
+)
 from schemas import Dataset, Manifest
 
 Stories = list[tuple[str, bytes]]
@@ -33,29 +41,40 @@ def _plain(source: Path) -> list[str]:
     return [sys.executable, "-m", "benchmarks.plain_loop", str(source), f"{source}-plain"]
 
 
-def against_allennlp(stories: Stories, python: str, work: Path, start_up: float) -> None:
-    """Both get the same cleaned text, and AllenNLP also gets our sentence boundaries."""
+def against_allennlp(stories: Stories, python: str, tiny: Path, work: Path) -> None:
+    """Both get the same cleaned text, and AllenNLP also gets our sentence boundaries.
+
+    A machine's speed drifts, so our job runs again and again, beside AllenNLP, until that ends.
+    """
     source, output = write_stories(stories, work / "few"), work / "few-shards"
-    seconds = measure(annotate_command(source, output, 1)).seconds - start_up
-    ours = _manifest(output).words / seconds
+    ours, empty = annotate_command(source, output, 1), annotate_command(tiny, work / "none", 1)
+    measure(ours)
     sentences = [list(map(d.span_text, d.sentences)) for d in Dataset(output).documents()]
     (work / "sentences.json").write_text(json.dumps(sentences))
     script = Path(__file__).parent / "allennlp" / "time_predictor.py"
-    printed = subprocess.check_output([python, script, work / "sentences.json"], text=True)
-    result = json.loads(printed.splitlines()[-1])
+    command = [python, str(script), str(work / "sentences.json")]
+    totals, start_ups = [], []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as rival:
+        while rival.poll() is None:
+            totals.append(measure(ours).seconds)
+            start_ups.append(measure(empty).seconds)
+        result = json.loads(rival.communicate()[0].splitlines()[-1])
+    start_up = statistics.fmean(start_ups)
+    rate = _manifest(output).words / (statistics.fmean(totals) - start_up)
     theirs = result["words"] / result["seconds"]
     print(
-        f"{len(stories)} stories: newsmill {ours:.0f} words/s (start-up {start_up:.1f} s), "
-        f"AllenNLP {theirs:.1f} (start-up {result['startup_seconds']:.1f} s): "
-        f"{ours / theirs:.1f} times as fast"
+        f"{len(stories)} stories: newsmill {rate:.0f} words/s over {len(totals)} runs (start-up "
+        f"{start_up:.1f} s), AllenNLP {theirs:.1f} (start-up {result['startup_seconds']:.1f} s): "
+        f"{rate / theirs:.1f} times as fast"
     )
 
 
-def against_plain_loops(stories: Stories, tiny: Path, work: Path, start_up: float) -> None:
+def against_plain_loops(stories: Stories, tiny: Path, work: Path) -> None:
     """One worker against one process, then two against two."""
     source, output = write_stories(stories, work / "many"), work / "many-shards"
-    plain = measure(_plain(source)).seconds - measure(_plain(tiny)).seconds
-    beam = measure(annotate_command(source, output, 1)).seconds - start_up
+    start_ups = share_a_core(_plain(tiny), annotate_command(tiny, output, 1))
+    totals = share_a_core(_plain(source), annotate_command(source, output, 1))
+    plain, beam = (total - up for total, up in zip(totals, start_ups, strict=True))
     words = _manifest(output).words
     print(
         f"{len(stories)} stories: plain loop {words / plain:.0f} words/s, one worker "
@@ -94,21 +113,20 @@ def main() -> None:
     parser.add_argument("archives", nargs="+", type=Path, help=".tgz files of real stories")
     parser.add_argument("--stories", type=int, default=200)
     parser.add_argument("--allennlp_python", help="the Python that allennlp/setup.sh installed")
-    parser.add_argument("--allennlp_stories", type=int, default=16)
+    parser.add_argument("--allennlp_stories", type=int, default=40)
     flags = parser.parse_args()
     stories = list(sample_stories(flags.archives, flags.stories).items())
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         tiny = write_stories([("tiny.story", TINY)], work / "tiny")
-        command = annotate_command(tiny, work / "tiny-shards", 1)
-        start_up = min(measure(command).seconds for _ in range(2))
+        measure(annotate_command(tiny, work / "tiny-shards", 1))  # Fills the disk's cache.
         sample = [sys.executable, "-m", "pipelines.annotate", "--output", str(work / "sample")]
         print(f"The bundled sample: {measure(sample).seconds:.1f} s")
-        against_plain_loops(stories, tiny, work, start_up)
+        against_plain_loops(stories, tiny, work)
         long_articles(stories[:40], work)
         if flags.allennlp_python:
             few = stories[: flags.allennlp_stories]
-            against_allennlp(few, flags.allennlp_python, work, start_up)
+            against_allennlp(few, flags.allennlp_python, tiny, work)
 
 
 if __name__ == "__main__":
