@@ -7,8 +7,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from schemas.errors import NewsmillError
-from tagger_training import joint
+from schemas.command import guarded
+from schemas.flags import number
+from tagger_training import distilling, joint
 from tagger_training.end_to_end import evaluate_end_to_end
 from tagger_training.evaluation import evaluate
 from tagger_training.export import FLOAT_FOLDER, export_network
@@ -34,6 +35,8 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--run", type=Path, default=Path("runs/tagger"), metavar="DIR")
     train.add_argument("--encoder", default=joint.Recipe.encoder, help="a BERT-style model")
     train.add_argument("--epochs", type=int, default=joint.Recipe.epochs)
+    train.add_argument("--teacher", default=distilling.TEACHER, help="for the EDU head, or none")
+    train.add_argument("--teacher_epochs", type=number(int, 1), default=distilling.TEACHER_EPOCHS)
     train.add_argument("--seed", type=int, default=joint.Recipe.seed)
     train.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     train.set_defaults(command=_train)
@@ -54,6 +57,9 @@ def _train(flags: argparse.Namespace) -> None:
     network = joint.train_jointly(flags.gold, flags.run, recipe, flags.device)
     logger.info("Exporting to %s", folder)
     export_network(network, joint.load_tokenizer(recipe), folder)
+    if flags.teacher != "none":
+        teaching = (flags.teacher, flags.teacher_epochs, flags.seed, flags.device)
+        distilling.distil_edus(flags.gold, folder, *teaching)
     logger.info("Chose %s", tune(flags.gold, folder, flags.srl))
     logger.info("Training the frame head")
     train_frame_head(flags.gold, folder, read_lexicon(flags.gold), network.frames.weight.detach())
@@ -83,14 +89,7 @@ def _evaluate(flags: argparse.Namespace) -> None:
 def main() -> int:
     """Runs the command, and returns its exit status."""
     flags = _parser().parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logger.setLevel(logging.INFO)
-    try:
-        flags.command(flags)
-    except NewsmillError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    return 0
+    return guarded(lambda: flags.command(flags))
 
 
 if __name__ == "__main__":

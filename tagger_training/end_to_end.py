@@ -46,7 +46,7 @@ def _arguments(records: Sequence[Record], annotator: Annotator) -> Scores:
     tallies: dict[str, Tally] = defaultdict(Tally)
     for run in by_document([record for record in records if record.get("covers")]):
         tokens = list(map(gold.srl_tokens, run))
-        document, offsets = _join(list(map(gold.srl_text, tokens)), annotator)
+        document, offsets = _join([gold.spaced_text(t.words, t.starts) for t in tokens], annotator)
         theirs: dict[str, list[Hashable]] = defaultdict(list)
         ours: dict[str, list[Hashable]] = defaultdict(list)
         for record, (words, starts, _), at in zip(run, tokens, offsets, strict=True):

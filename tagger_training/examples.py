@@ -1,6 +1,7 @@
 """Gold records as parsed sentences, each with the labels that its source vouches for."""
 
 import logging
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from tagger_training.gold import Record
 from transforms.parsing import Parser
 from transforms.sentence import Sentence
 from transforms.tagger.features import Ids
+from transforms.tagger.inputs import batches
 from transforms.tagger.lexicon import Lexicon
 from transforms.tagger.roles import Argument, encode_arguments
 
@@ -48,7 +50,7 @@ def read_examples(folder: Path, lexicon: Lexicon) -> dict[str, list[Example]]:
     parser = Parser()
     readers = {
         "srl": _srl,
-        "edu": _edus,
+        "edu": edu_examples,
         "triggers": _triggers,
         "frames": lambda records, parser: _frames(records, parser, lexicon),
     }
@@ -90,7 +92,8 @@ def _srl(records: Sequence[Record], parser: Parser) -> Iterator[Example]:
             yield example
 
 
-def _edus(records: Sequence[Record], parser: Parser) -> Iterator[Example]:
+def edu_examples(records: Sequence[Record], parser: Parser) -> Iterator[Example]:
+    """The sentences of EDU documents."""
     for record in records:
         starts = {start for start, _ in record["edus"]}
         for sentence in parser.parse_tokens(list(gold.edu_tokens(record))):
@@ -118,3 +121,10 @@ def _frames(records: Sequence[Record], parser: Parser, lexicon: Lexicon) -> Iter
         example = Example.unlabelled(sentence)
         example.frames = choices
         yield example
+
+
+def shuffled_batches(sizes: Sequence[int], budget: int, rng: random.Random) -> list[list[int]]:
+    """An epoch's batches of indices, each of like sizes."""
+    order = sorted(range(len(sizes)), key=lambda index: sizes[index] + 2 * rng.random())
+    cut = list(batches(order, sizes, budget))
+    return rng.sample(cut, len(cut))

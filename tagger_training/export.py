@@ -27,15 +27,17 @@ def export_network(network: Network, tokenizer: Tokenizer, folder: Path) -> None
     network = network.cpu().eval()
     network.encoder.bert.set_attn_implementation("eager")
     folder.mkdir(parents=True, exist_ok=True)
+    for place in (folder, folder.with_name(FLOAT_FOLDER)):  # It fits only the earlier encoder.
+        (place / files.EDUS).unlink(missing_ok=True)
     vocabulary = WordPieces(tokenizer)
     windows = [next(vocabulary.windows(_placeholder(length))) for length in (7, 5)]
     inputs = {k: torch.from_numpy(v) for k, v in vocabulary.encoder_inputs(windows).items()}
-    _export(network.encoder, inputs, ["vectors", "states", "logits"], folder / files.ENCODER)
+    export_graph(network.encoder, inputs, ["vectors", "states", "logits"], folder / files.ENCODER)
 
     pairs = argument_inputs(windows, [(0, 1), (0, 2), (1, 3)])
     inputs = {"states": network.encoder(**inputs)[1]}
     inputs |= {name: torch.from_numpy(array) for name, array in pairs.items()}
-    _export(network.arguments, inputs, ["scores"], folder / files.ARGUMENTS)
+    export_graph(network.arguments, inputs, ["scores"], folder / files.ARGUMENTS)
 
     transitions = network.arguments.transitions().numpy().astype(np.float32)
     (folder / files.TRANSITIONS).write_bytes(safetensors.numpy.save({"transitions": transitions}))
@@ -48,9 +50,11 @@ def _placeholder(length: int) -> Sentence:
     return Sentence(words, list(range(length)), words, words, words, [0] * length, [])
 
 
-def _export(
+@torch.no_grad()
+def export_graph(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: list[str], path: Path
 ) -> None:
+    """Writes a module as an int8 graph, whose first two dimensions may vary."""
     dimensions = {name: tensor.dim() for name, tensor in inputs.items()} | dict.fromkeys(outputs, 2)
     axes = {
         name: {axis: f"{name}_{axis}" for axis in range(min(count, 2))}

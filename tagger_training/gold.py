@@ -52,7 +52,7 @@ def corpus_name(path: Path) -> str:
 
 
 def srl_tokens(record: Record) -> Tokens:
-    """An SRL sentence's tokens, with offsets in `srl_text`."""
+    """An SRL sentence's tokens, with offsets in `spaced_text`."""
     words = record["tokens"]
     spaces = record.get("space_after") or [
         not re.fullmatch(r"[,.;:?!%)]|n't|'\w+", following) and word not in ("(", "$")
@@ -64,11 +64,11 @@ def srl_tokens(record: Record) -> Tokens:
     return Tokens.one_sentence(words, starts)
 
 
-def srl_text(tokens: Tokens) -> str:
-    """The text in which each word stands at its offset."""
+def spaced_text(words: Sequence[str], starts: Sequence[int]) -> str:
+    """The text in which each word stands at its offset from the first."""
     text = ""
-    for word, start in zip(tokens.words, tokens.starts, strict=True):
-        text = text.ljust(start) + word
+    for word, start in zip(words, starts, strict=True):
+        text = text.ljust(start - starts[0]) + word
     return text
 
 

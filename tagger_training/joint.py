@@ -12,14 +12,13 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoTokenizer
 
 from schemas.errors import NewsmillError
-from tagger_training.examples import UNKNOWN, Example, read_examples
+from tagger_training.examples import UNKNOWN, Example, read_examples, shuffled_batches
 from tagger_training.framenet import frame_names, read_lexicon
-from tagger_training.network import Network
+from tagger_training.network import Network, load_pretrained
 from transforms.tagger.features import Ids
-from transforms.tagger.inputs import Window, WordPieces, argument_inputs, batches, pad
+from transforms.tagger.inputs import Window, WordPieces, argument_inputs, pad
 from transforms.tagger.lexicon import Lexicon
 
 CHECKPOINT = "checkpoint.pt"
@@ -56,7 +55,7 @@ class Recipe:
 
 def load_tokenizer(recipe: Recipe) -> Tokenizer:
     """The pretrained encoder's word-piece tokenizer."""
-    tokenizer: Tokenizer = AutoTokenizer.from_pretrained(recipe.encoder).backend_tokenizer
+    tokenizer: Tokenizer = load_pretrained(recipe.encoder)[0].backend_tokenizer
     return tokenizer
 
 
@@ -158,9 +157,8 @@ def _plan(
     plan: list[list[Item]] = []
     for epoch in epochs:
         sizes = [window.size for _, window in epoch]
-        order = [i for _, i in sorted((n + 2 * rng.random(), i) for i, n in enumerate(sizes))]
-        cut = [[epoch[i] for i in batch] for batch in batches(order, sizes, recipe.batch_pieces)]
-        plan += rng.sample(cut, len(cut))
+        cut = shuffled_batches(sizes, recipe.batch_pieces, rng)
+        plan += [[epoch[index] for index in batch] for batch in cut]
     return plan
 
 

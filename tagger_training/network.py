@@ -1,9 +1,12 @@
 """The tagger's network. `SentenceEncoder` and `ArgumentScorer` each become an ONNX graph."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
-from transformers import AutoModel
+from transformers import AutoModel, AutoTokenizer
 
+from schemas.errors import NewsmillError
 from tagger_training.examples import FLAGS
 from transforms.tagger.features import PAIR_ROWS, TOKEN_ROWS
 from transforms.tagger.roles import LABELS, bio_constraints
@@ -14,16 +17,28 @@ _PAIR_SIZE = 160
 _DROPOUT = 0.15
 
 
-def _gather(states: Tensor, indices: Tensor) -> Tensor:
+def gather(states: Tensor, indices: Tensor) -> Tensor:
     """Rows of [batch, steps, size] chosen by [batch, count]."""
     offsets = torch.arange(states.shape[0], device=states.device)[:, None] * states.shape[1]
     return nn.functional.embedding(indices + offsets, states.flatten(0, 1))
 
 
-def _feature_table(rows: int, size: int) -> nn.Embedding:
+def feature_table(rows: int, size: int) -> nn.Embedding:
+    """An embedding table whose rows are summed, and so start small."""
     table = nn.Embedding(rows, size)
     nn.init.normal_(table.weight, std=0.05)
     return table
+
+
+def load_pretrained(name: str) -> tuple[Any, Any]:
+    """The tokenizer and the encoder with that name on the hub, or in that folder."""
+    try:
+        return AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(
+            name, add_pooling_layer=False, attention_probs_dropout_prob=0.0
+        )
+    except (OSError, ValueError, TypeError) as error:
+        cause = str(error).splitlines()[0]
+        raise NewsmillError(f"Cannot load {name} as a BERT-style model: {cause}") from error
 
 
 class BiLstm(nn.Module):
@@ -37,7 +52,7 @@ class BiLstm(nn.Module):
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         steps = torch.arange(inputs.shape[1], device=inputs.device)[None]
         mirror = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-        backward = _gather(self.backward(_gather(inputs, mirror))[0], mirror)
+        backward = gather(self.backward(gather(inputs, mirror))[0], mirror)
         return torch.cat([self.onward(inputs)[0], backward], dim=-1)
 
 
@@ -46,12 +61,10 @@ class SentenceEncoder(nn.Module):
 
     def __init__(self, pretrained: str) -> None:
         super().__init__()
-        self.bert = AutoModel.from_pretrained(
-            pretrained, add_pooling_layer=False, attention_probs_dropout_prob=0.0
-        )
+        self.bert = load_pretrained(pretrained)[1]
         self.bert.embeddings.word_embeddings.requires_grad_(False)
         self.size: int = self.bert.config.hidden_size
-        self.features = _feature_table(TOKEN_ROWS, _FEATURE_SIZE)
+        self.features = feature_table(TOKEN_ROWS, _FEATURE_SIZE)
         self.project = nn.Linear(self.size + _FEATURE_SIZE, STATE_SIZE)
         self.context = BiLstm(STATE_SIZE, STATE_SIZE)
         self.trigger = nn.Sequential(
@@ -81,7 +94,7 @@ class SentenceEncoder(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Each token's encoder vector, its state with the parse mixed in, and its flag logits."""
         hidden = self.read_pieces(pieces, piece_counts)
-        vectors = (_gather(hidden, first_pieces) + _gather(hidden, last_pieces)) / 2
+        vectors = (gather(hidden, first_pieces) + gather(hidden, last_pieces)) / 2
         joined = torch.cat([vectors, self.features(features).sum(dim=2)], dim=-1)
         states = self.project(self.dropout(joined))  # [batch, tokens, STATE_SIZE]
         states = self.dropout(states + self.context(states, lengths))
@@ -100,7 +113,7 @@ class ArgumentScorer(nn.Module):
         self.as_token = nn.Linear(STATE_SIZE, _PAIR_SIZE)
         self.as_anchor = nn.Linear(STATE_SIZE, _PAIR_SIZE)
         self.as_predicate = nn.Linear(STATE_SIZE, 3 * _PAIR_SIZE)
-        self.features = _feature_table(PAIR_ROWS, _PAIR_SIZE)
+        self.features = feature_table(PAIR_ROWS, _PAIR_SIZE)
         self.lower = BiLstm(_PAIR_SIZE, 192)
         self.upper = BiLstm(192, 192)
         self.labels = nn.Linear(192, len(LABELS))
@@ -147,7 +160,7 @@ class ArgumentScorer(nn.Module):
         for step in steps[1:]:
             peak = totals[-1].detach().amax(dim=1, keepdim=True)
             totals.append(((totals[-1] - peak).exp() @ factors + 1e-30).log() + peak + step)
-        final = _gather(torch.stack(totals, dim=1), lengths[:, None] - 1)
+        final = gather(torch.stack(totals, dim=1), lengths[:, None] - 1)
         return final.logsumexp(dim=-1).sum() - gold
 
 

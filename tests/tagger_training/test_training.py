@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 import torch
 
-from tagger_training import joint
+from tagger_training import distilling, joint
 from tagger_training.__main__ import main
+from tagger_training.edu_pool import has_natural_quotes
 from tagger_training.network import ArgumentScorer
 from tagger_training.scores import Tally, count_overlaps, link_f1
 from transforms.api import AnnotationSettings, annotate_text
@@ -46,10 +47,13 @@ def flags(encoder, tmp_path):
             path = tmp_path / "gold" / f"{name}.{split}.jsonl"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text((json.dumps(record | {"text": TEXT}) + "\n") * count)
+    # The teacher gets only sentences that EDUs are not scored on.
+    others = [{"tokens": [*WORDS[:-1], end], "predicates": []} for end in "!?;:"]
+    (tmp_path / "gold/srl/plain.train.jsonl").write_text("\n".join(map(json.dumps, others)))
     senses = [{"frame": name, "train": 0, "exemplars": 1} for name in ("Firing", TARGET["frame"])]
     unit = json.dumps({"lemma": "fire", "pos": "v", "frames": senses}).encode()
     (tmp_path / "gold/frames/lexical_units.jsonl.gz").write_bytes(gzip.compress(unit))
-    return ["--gold", tmp_path / "gold", "--encoder", encoder, "--epochs", 30]
+    return ["--gold", tmp_path / "gold", "--encoder", encoder, "--epochs", 30, "--teacher", encoder]
 
 
 def command(monkeypatch, *flags):
@@ -69,7 +73,7 @@ def test_a_tagger_learns_resumes_and_runs_in_the_pipeline(flags, tmp_path, monke
 
     monkeypatch.setattr(joint, "_SAVE_STEPS", 20)
     monkeypatch.setattr(torch, "save", save_and_keep_the_first)
-    assert command(monkeypatch, "train", *flags, "--run", run) == 0
+    assert command(monkeypatch, "train", *flags, "--teacher_epochs", 60, "--run", run) == 0
     weights, scores = run / "weights", tmp_path / "scores.json"
     assert (
         command(monkeypatch, "evaluate", *flags[:2], "--tagger", weights, "--output", scores) == 0
@@ -78,6 +82,12 @@ def test_a_tagger_learns_resumes_and_runs_in_the_pipeline(flags, tmp_path, monke
         assert [part[k] for k in ("srl_f1", "trigger_f1", "frame_accuracy", "edu_f1")] == [100] * 4
     fire, attack = annotate_text(TEXT, settings=AnnotationSettings(tagger=str(weights))).events
     assert (fire.frame, fire.children, attack.children) == ("Shoot_projectiles", [], [0])
+
+    head = (weights / "edus.onnx").read_bytes()
+    (weights / "edus.onnx").unlink()
+    monkeypatch.setattr(distilling, "Teacher", None)  # A rerun reads its labels instead.
+    distilling.distil_edus(flags[1], weights, flags[3], 60, 0, "cpu")
+    assert (weights / "edus.onnx").read_bytes() == head
 
     recipe = joint.Recipe(encoder=str(flags[3]), epochs=30)
     assert torch.load(resumed / joint.CHECKPOINT)["step"] == 20
@@ -89,6 +99,27 @@ def test_bad_gold_data_names_its_file(flags, tmp_path, monkeypatch, capsys):
     (flags[1] / "srl/mine.train.jsonl").write_text('{"words": []}')
     assert command(monkeypatch, "train", *flags, "--run", tmp_path / "run") == 1
     assert "mine.train.jsonl is not in the srl format" in capsys.readouterr().err
+
+
+def test_a_model_that_is_not_there_is_named(flags, tmp_path, monkeypatch, capsys):
+    missing = ["--encoder", tmp_path / "nowhere", "--run", tmp_path / "run"]
+    assert command(monkeypatch, "train", *flags, *missing) == 1
+    assert f"Cannot load {tmp_path / 'nowhere'}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "natural"),
+    [
+        ('"It fell," he said.', True),
+        ("He said, \u201cIt fell.\u201d", True),
+        ("It fell.", True),
+        ('" It fell , " he said .', False),
+        ("``It fell,'' he said.", False),
+        ('It fell, "he said.', False),
+    ],
+)
+def test_the_teacher_gets_only_quotes_that_are_spaced_as_in_print(text, natural, annotator):
+    assert has_natural_quotes(*annotator.parser.parse(text)) == natural
 
 
 def test_the_crf_loss_is_a_probability_that_ignores_padding():

@@ -55,6 +55,14 @@ def test_neither_punctuation_nor_an_inverted_speaker_is_an_edu(annotator):
     assert [sentence.words[start] for start in starts] == ["It", "as", "said"]
 
 
+@pytest.mark.parametrize(
+    "tail", ["said Marlin.", "she added.", "the crew told police.", "wrote one activist."]
+)
+def test_what_follows_a_quotation_is_an_edu(tail):
+    document = annotate_text(f'"The boats were not ready that night," {tail}')
+    assert texts(document, document.edus)[-1] == tail
+
+
 def test_frames_depend_on_context():
     shot = annotate_text("The soldiers fired their rifles at the crowd.")
     sacked = annotate_text("The company fired its manager for misconduct.")

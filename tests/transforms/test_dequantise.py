@@ -5,13 +5,13 @@ import onnx
 
 from tests.jobs import STORIES
 from transforms.tagger.dequantise import dequantise
-from transforms.tagger.settings import ARGUMENTS, BUNDLED, ENCODER
+from transforms.tagger.settings import ARGUMENTS, BUNDLED, EDUS, ENCODER
 from transforms.tagger.tagger import Tagger
 
 
 def test_the_graphs_for_gpus_have_no_integer_products_and_agree(annotator, tmp_path):
     folder = shutil.copytree(BUNDLED, tmp_path / "tagger")
-    for name in (ENCODER, ARGUMENTS):
+    for name in (ENCODER, ARGUMENTS, EDUS):
         (folder / name).write_bytes(dequantise((folder / name).read_bytes()))
         operators = {node.op_type for node in onnx.load(folder / name).graph.node}
         assert not [op for op in operators if "Dynamic" in op or "Integer" in op]

@@ -15,6 +15,7 @@ SETTINGS = "tagger.json"
 TOKENIZER = "tokenizer.json.gz"
 ENCODER = "encoder.onnx"
 ARGUMENTS = "arguments.onnx"
+EDUS = "edus.onnx"  # Optional. Without it, the encoder's own output marks EDUs.
 TRANSITIONS = "transitions.safetensors"
 FRAMES = "frames.safetensors"
 LEXICON = "lexicon.json.gz"
@@ -56,6 +57,7 @@ def tagger_digest(folder: str, parents: bool) -> str:
     """A checksum of the files that a job will load. Fails if one is missing."""
     TaggerSettings.load(folder)
     names = [SETTINGS, TOKENIZER, ENCODER, ARGUMENTS, TRANSITIONS, FRAMES, LEXICON]
+    names += [EDUS] * storage.exists(f"{folder}/{EDUS}")
     if parents:
         if not storage.exists(f"{folder}/{SUBEVENTS}"):
             raise NewsmillError(f"{folder} has no {SUBEVENTS}. Add it, or pass --skip parents.")

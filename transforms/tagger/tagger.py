@@ -1,7 +1,7 @@
 """Runs the encoder and its trigger, argument and EDU heads over a document's sentences."""
 
 import gzip
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from transforms import storage
 from transforms.sentence import Sentence
 from transforms.tagger import settings as files
 from transforms.tagger.edus import find_edu_starts
+from transforms.tagger.features import Ids
 from transforms.tagger.inputs import Window, WordPieces, argument_inputs, batches
 from transforms.tagger.roles import (
     EVENT_ROLES,
@@ -29,6 +30,7 @@ from transforms.tagger.triggers import find_triggers
 
 # Small batches of like length waste little on padding, and int8 scales are set for each batch.
 _BATCH_PIECES = 192
+_JOINT_EDU_WEIGHT = 0.15  # Of the encoder's own, overconfident, logit beside the EDU head's.
 
 
 class Predicate(NamedTuple):
@@ -48,6 +50,17 @@ class Tagging:
     predicates: list[Predicate] = field(default_factory=list)
 
 
+class Reading(NamedTuple):
+    """The encoder's work on a batch of windows. The arrays are [windows, tokens, size]."""
+
+    numbers: Sequence[int]  # Of each window's sentence.
+    windows: Sequence[Window]
+    inputs: dict[str, Ids]
+    vectors: Floats
+    states: Floats
+    logits: Floats
+
+
 class Tagger:
     """The int8 network. A result depends only on the sentences passed in the same call."""
 
@@ -57,6 +70,8 @@ class Tagger:
         self._vocabulary = WordPieces(Tokenizer.from_buffer(tokenizer))
         self._encoder = open_session(f"{folder}/{files.ENCODER}", device)
         self._arguments = open_session(f"{folder}/{files.ARGUMENTS}", device)
+        edus = f"{folder}/{files.EDUS}"
+        self._edus = open_session(edus, device) if storage.exists(edus) else None
         crf = safetensors.numpy.load(storage.read_bytes(f"{folder}/{files.TRANSITIONS}"))
         self._first, self._transitions = bio_constraints(LABELS)[0], crf["transitions"]
 
@@ -69,12 +84,7 @@ class Tagger:
     ) -> list[Tagging]:
         """Tags each sentence, finding its triggers unless they are given."""
         taggings = [Tagging(np.zeros((len(s), 4), dtype=np.float32)) for s in sentences]
-        parts = [(i, w) for i, s in enumerate(sentences) for w in self._vocabulary.windows(s)]
-        sizes = [window.size for _, window in parts]
-        for batch in batches(np.argsort(sizes, kind="stable").tolist(), sizes, _BATCH_PIECES):
-            numbers, windows = zip(*(parts[index] for index in batch), strict=True)
-            inputs = self._vocabulary.encoder_inputs(windows)
-            vectors, states, logits = self._encoder.run(None, inputs)
+        for numbers, windows, _, vectors, states, logits in self.read(sentences):
             places = []  # Of the predicates, as (row, token in the window).
             for row, (number, window) in enumerate(zip(numbers, windows, strict=True)):
                 owned, own_logits = window.owned, taggings[number].logits
@@ -97,6 +107,20 @@ class Tagger:
             threshold = self.settings.edu_threshold
             tagging.edu_starts = find_edu_starts(sentence, tagging.logits[:, 3], threshold)
         return taggings
+
+    def read(self, sentences: Sequence[Sentence]) -> Iterator[Reading]:
+        """Runs the encoder, and the EDU head if there is one, on windows of like length."""
+        parts = [(i, w) for i, s in enumerate(sentences) for w in self._vocabulary.windows(s)]
+        sizes = [window.size for _, window in parts]
+        for batch in batches(np.argsort(sizes, kind="stable").tolist(), sizes, _BATCH_PIECES):
+            numbers, windows = zip(*(parts[index] for index in batch), strict=True)
+            inputs = self._vocabulary.encoder_inputs(windows)
+            vectors, states, logits = self._encoder.run(None, inputs)
+            if self._edus:
+                parse = {name: inputs[name] for name in ("features", "lengths")}
+                (edus,) = self._edus.run(None, {"vectors": vectors, "states": states, **parse})
+                logits[..., 3] = edus + _JOINT_EDU_WEIGHT * logits[..., 3]
+            yield Reading(numbers, windows, inputs, vectors, states, logits)
 
     def _find_arguments(
         self, windows: Sequence[Window], states: Floats, places: Sequence[tuple[int, int]]

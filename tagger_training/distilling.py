@@ -1,0 +1,60 @@
+"""The EDU stage: a teacher learns the gold EDUs and labels other sentences for the EDU head."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+import torch
+
+from schemas.errors import NewsmillError
+from tagger_training import gold
+from tagger_training.edu_head import encode_lessons, train_edu_head
+from tagger_training.edu_pool import has_natural_quotes, most_doubtful, read_pool
+from tagger_training.edu_teacher import Teacher, train_teacher
+from tagger_training.examples import EDU_START, edu_examples
+from transforms.parsing import Parser
+from transforms.sentence import Sentence
+from transforms.tagger.roles import Floats
+from transforms.tagger.tagger import Tagger
+
+TEACHER, TEACHER_EPOCHS = "FacebookAI/roberta-base", 2
+
+logger = logging.getLogger(__name__)
+
+
+def distil_edus(
+    gold_folder: Path, folder: Path, pretrained: str, epochs: int, seed: int, device: str
+) -> None:
+    """Adds an EDU head to the tagger in `folder`. The teacher's labels are kept for a rerun."""
+    parser, tagger = Parser(), Tagger(str(folder))
+    examples = list(edu_examples(gold.gold_records(gold_folder, "edu", "train"), parser))
+    known, labels = [e.sentence for e in examples], [e.flags[:, EDU_START] for e in examples]
+    pool = most_doubtful(read_pool(gold_folder, parser, seed), tagger)
+    pool = list(filter(has_natural_quotes, pool))
+    if not pool:
+        raise NewsmillError(
+            f"{gold_folder} has too few sentences for a teacher to label. Pass --teacher none."
+        )
+    inputs = [pretrained, epochs, seed, known, [own.tolist() for own in labels], pool]
+    path = folder.with_name(f"teacher-{hashlib.sha256(ascii(inputs).encode()).hexdigest()[:12]}")
+    if not path.exists():
+        torch.manual_seed(seed)
+        teacher = Teacher(pretrained).to(device)
+        train_teacher(teacher, known, labels, epochs, seed)
+        logger.info("Teacher: labelling %d sentences", len(pool))
+        _save(teacher.label(pool), path)
+    logger.info("Training the EDU head")
+    train_edu_head(encode_lessons(pool, _load(path, pool), tagger), folder, seed)
+
+
+def _save(logits: Sequence[Floats], path: Path) -> None:
+    safetensors.numpy.save_file({"logits": np.concatenate(logits)}, path.with_suffix(".tmp"))
+    path.with_suffix(".tmp").replace(path)
+
+
+def _load(path: Path, sentences: Sequence[Sentence]) -> list[Floats]:
+    ends = np.cumsum(list(map(len, sentences)))
+    return np.split(safetensors.numpy.load_file(path)["logits"], ends[:-1])
