@@ -14,7 +14,7 @@ from collections.abc import Callable
 from transforms import lean_imports
 
 _SET_PARENT_DEATH_SIGNAL = 1
-# Rows are many small objects with no cycles. At Python's 700, collecting is a third of relabelling.
+# Rows are many small objects with no cycles. Python's 700 would scan them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 

@@ -24,7 +24,8 @@ _QUOTATION = re.compile(r'(?<!\w)["\u201c](?!\s)[^"\u201c\u201d]+(?<!\s)["\u201d
 
 def read_pool(folder: Path, parser: Parser, seed: int) -> list[Sentence]:
     """A sample of each file's sentences, parsed. None is one that EDUs are scored on."""
-    rng, runs = random.Random(seed), {}
+    rng = random.Random(seed)
+    runs: dict[tuple[str, ...], Tokens] = {}
     for task in ("srl", "triggers", "frames"):
         for path in gold.gold_files(folder, task, "train"):
             records = gold.read_records(path)

@@ -63,7 +63,8 @@ class Teacher(nn.Module):
     def label(self, sentences: Sequence[Sentence]) -> list[Floats]:
         """Each sentence's logits."""
         self.eval()
-        sizes, found = list(map(len, sentences)), {}
+        sizes = list(map(len, sentences))
+        found: dict[int, Floats] = {}
         for batch in batches(np.argsort(sizes, kind="stable").tolist(), sizes, _BATCH_TOKENS):
             logits = self([sentences[index] for index in batch]).cpu().numpy()
             found |= {index: row[: sizes[index]] for index, row in zip(batch, logits, strict=True)}

@@ -28,7 +28,7 @@ def words(document: Document, split: Callable[[Sequence[str]], list[list[int]]])
     names, pieces = list(numbers), split(list(numbers))
     mentioned = {lemma.lower() for own in document.summary for lemma in own.lemmas}
     event_words = word[[event.trigger.start for event in document.events]]
-    weights = np.bincount(word, earliness(np.arange(len(word))))
+    weights = np.bincount(word, earliness(np.arange(len(word)))).astype(float)
     columns = [
         *_frequency(word, weights, event_words),
         *_location(document, word, sentence),
