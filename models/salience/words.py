@@ -28,6 +28,8 @@ def words(document: Document, split: Callable[[Sequence[str]], list[list[int]]])
     names, pieces = list(numbers), split(list(numbers))
     mentioned = {lemma.lower() for own in document.summary for lemma in own.lemmas}
     event_words = word[[event.trigger.start for event in document.events]]
+    labels = np.array([name in mentioned for name in names])
+    labels[event_words] = [bool(event.salient) for event in document.events]  # Maybe by stem.
     weights = np.bincount(word, earliness(np.arange(len(word)))).astype(float)
     columns = [
         *_frequency(word, weights, event_words),
@@ -46,7 +48,7 @@ def words(document: Document, split: Callable[[Sequence[str]], list[list[int]]])
         "word_rows": np.array([zlib.crc32(name.encode()) % WORD_ROWS for name in names], np.int32),
         # Short words are mostly function words, whose likeness to a word says nothing of it.
         "word_votes": (weights * [len(name) > 3 for name in names]).astype(np.float32),
-        "word_labels": np.array([name in mentioned for name in names]),
+        "word_labels": labels,
         "event_words": event_words.astype(np.int32),
     }
 

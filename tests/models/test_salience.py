@@ -17,6 +17,7 @@ from models.shards import Shards
 from schemas.feature_means import SCALAR_FEATURES
 from tests.shard_files import without_summary, write_dataset
 from transforms.api import annotate_text
+from transforms.labels import label_document
 
 SYSTEMS = {head: Settings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
 SYSTEMS["paper"] = replace(PAPER, layers=2, window=32, trigger_size=8)
@@ -98,6 +99,12 @@ def test_the_word_graph_never_reads_the_summary_and_has_its_share(detector, docu
     (alone,) = logits(detector(Settings(features=PAPER.features)), document)
     expected = 0.3 * alone + 0.7 * guesses[own].detach().numpy()
     assert logits(model, document)[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_word_graph_learns_the_shards_own_labels(detector):
+    document = annotate_text("Police investigated it.", ["The investigation goes on"])
+    example = detector(Settings()).example(label_document(document, salient_by="stem"))
+    assert example["word_labels"].tolist() == [False, True, False, False]
 
 
 def test_a_text_of_many_windows_is_read_to_its_end(detector):
