@@ -3,14 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from tagger_training import gold
 from tagger_training.evaluation import gold_triggers, parse_srl, parse_triggers, score_arguments
 from tagger_training.examples import EDU_START
 from tagger_training.scores import Tally, count_overlaps
 from transforms.parsing import Parser
 from transforms.tagger import settings as files
+from transforms.tagger.edus import find_edu_starts
 from transforms.tagger.settings import TaggerSettings
 from transforms.tagger.tagger import Tagger
 from transforms.tagger.triggers import LIGHT_LEMMAS, find_triggers
@@ -60,18 +59,15 @@ def _trigger_rules(gold_folder: Path, parser: Parser, tagger: Tagger) -> TaggerS
 
 
 def _edu_threshold(gold_folder: Path, parser: Parser, tagger: Tagger) -> float:
-    logits, labels = [], []
+    tallies = {threshold: Tally() for threshold in _THRESHOLDS}
     for record in gold.gold_records(gold_folder, "edu", "dev"):
         sentences = parser.parse_tokens(list(gold.edu_tokens(record)))
-        starts = {start for start, _ in record["edus"]}
-        for sentence, tagging in zip(
-            sentences, tagger.tag(sentences, find_arguments=False), strict=True
-        ):
-            logits += [np.inf, *tagging.logits[1:, EDU_START]]
-            labels += [start in starts for start in sentence.starts]
-
-    def f1(threshold: float) -> float:
-        found = np.array(logits) > threshold
-        return Tally(int((found & labels).sum()), int(found.sum()), sum(labels)).f1
-
-    return max(_THRESHOLDS, key=f1)
+        tagged = list(zip(sentences, tagger.tag(sentences, find_arguments=False), strict=True))
+        for threshold, tally in tallies.items():
+            found = [
+                sentence.starts[token]
+                for sentence, tagging in tagged
+                for token in find_edu_starts(sentence, tagging.logits[:, EDU_START], threshold)
+            ]
+            tally.add(found, [start for start, _ in record["edus"]])
+    return max(tallies, key=lambda threshold: tallies[threshold].f1)
