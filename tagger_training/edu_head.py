@@ -14,8 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from tagger_training.edu_pool import SENTENCES_A_CALL
-from tagger_training.examples import shuffled_batches
+from tagger_training.examples import SENTENCES_A_CALL, shuffled_batches
 from tagger_training.export import export_graph
 from tagger_training.network import BiLstm, feature_table
 from transforms.sentence import Sentence

@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from tagger_training import gold
-from tagger_training.examples import EDU_START
+from tagger_training.examples import EDU_START, SENTENCES_A_CALL
 from tagger_training.gold import Record
 from transforms.parsing import Parser, Tokens
 from transforms.sentence import Sentence
 from transforms.tagger.tagger import Tagger
 
-SENTENCES_A_CALL = 256
 _SENTENCES_A_FILE = 12_000
 _LENGTHS = range(7, 81)
 _KEPT_SHARE = 0.4

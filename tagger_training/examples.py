@@ -24,6 +24,7 @@ from transforms.tagger.roles import Argument, encode_arguments
 FLAGS = ("event", "predicate", "eventive_noun", "edu_start")
 EVENT, PREDICATE, EVENTIVE_NOUN, EDU_START = range(len(FLAGS))
 UNKNOWN = -1
+SENTENCES_A_CALL = 256  # Of the tagger, which sorts them by length.
 
 _TAG_PREFIXES = {"verb": "VB", "noun": "NN", "adj": "JJ"}
 

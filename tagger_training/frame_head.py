@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from tagger_training import gold
+from tagger_training.examples import SENTENCES_A_CALL
 from tagger_training.framenet import FrameChoice, exemplar_choices, frame_names, fulltext_choices
 from transforms.parsing import Parser
 from transforms.sentence import Sentence
@@ -23,7 +24,6 @@ from transforms.tagger.tagger import Tagger
 
 EPOCHS, RATE, DROPOUT = 4, 5e-3, 0.4
 _BATCH = 256
-_SENTENCES_A_CALL = 256
 
 
 class Targets(NamedTuple):
@@ -40,8 +40,8 @@ def encode_targets(
 ) -> Targets:
     """Runs the encoder over the examples' sentences."""
     rows, vectors = sense_rows(lexicon), []
-    for first in range(0, len(examples), _SENTENCES_A_CALL):
-        sentences, choices = zip(*examples[first : first + _SENTENCES_A_CALL], strict=True)
+    for first in range(0, len(examples), SENTENCES_A_CALL):
+        sentences, choices = zip(*examples[first : first + SENTENCES_A_CALL], strict=True)
         triggers = [{choice.token for choice in group} for group in choices]
         taggings = tagger.tag(sentences, triggers=triggers, find_arguments=False)
         for group, tagging in zip(choices, taggings, strict=True):

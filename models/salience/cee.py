@@ -13,14 +13,14 @@ from models.examples import Example
 from models.pretrained import weights_digest
 from models.salience.encoder import DocumentEncoder
 from models.salience.heads import HEADS
-from models.salience.mentions import mentions
+from models.salience.mentions import ROLES, mentions
 from models.salience.mixer import Mixer
 from models.salience.settings import WORD_GRAPH, Settings
 from models.salience.word_graph import WordGraph
 from models.salience.words import words
 from schemas import Document, Span
 
-SLOTS = ("trigger", "subject", "object", "time", "location")
+SLOTS = ("trigger", *ROLES)
 
 
 class SpanEncoder(nn.Module):

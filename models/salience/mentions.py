@@ -10,6 +10,8 @@ from models.event_features import raw_features
 from models.examples import Example, Recipe
 from schemas import Document
 
+ROLES = ("subject", "object", "time", "location")
+
 
 def mentions(document: Document) -> Example:
     """Labels and raw features. `lemma` and `surface` give the first mention that shares each."""

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from models.event_features import earliness
 from models.examples import Example
+from models.salience.mentions import ROLES
 from schemas import Document, Span
 
 GROUPS = ("word", "sentence", "edu")  # The ways in which tokens are linked.
 TOKEN_FEATURES = 26
 WORD_ROWS = 2**15
-_ROLES = ("subject", "object", "time", "location")
 _QUOTES = frozenset('"\u201c\u201d')
 
 
@@ -99,7 +99,7 @@ def _annotations(document: Document) -> list[NDArray[np.bool_]]:
     layers: list[Sequence[Span]] = [
         [event.trigger for event in events],
         [event.trigger for event in events if event.kind == "nominal"],
-        *([span for event in events if (span := getattr(event, role))] for role in _ROLES),
+        *([span for event in events if (span := getattr(event, role))] for role in ROLES),
         [Span(entity.start, entity.end) for entity in document.entities],
     ]
     covered = np.zeros((len(layers), len(document.tokens)), bool)
