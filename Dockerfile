@@ -6,4 +6,4 @@ ENV NEWSMILL_CACHE=/opt/newsmill-models
 COPY . /tmp/newsmill
 RUN pip install --no-cache-dir --constraint /tmp/newsmill/constraints.txt "/tmp/newsmill[gcp]" \
     && rm -r /tmp/newsmill \
-    && python -m transforms.spacy_model
+    && python -m transforms.annotation.spacy_model

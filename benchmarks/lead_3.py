@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks.harness import sample_stories
 from models.edusum.rouge import score_summary
+from transforms.annotation.parsing import Parser
 from transforms.articles import Article
 from transforms.cleaning import clean_article
-from transforms.parsing import Parser
 from transforms.readers.decoding import decode
+from transforms.readers.splits import SplitLists
 from transforms.readers.stories import parse_story
-from transforms.splits import SplitLists
 
 _OPENING_CHARS = 900  # Parsing only this much is quicker. It doubles until it has four sentences.
 Pair = tuple[list[str], list[str]]

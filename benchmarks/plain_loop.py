@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from pipelines.worker import prepare_process
-from transforms.annotation_settings import AnnotationSettings
+from pipelines.runners.worker import prepare_process
+from transforms.annotation.settings import AnnotationSettings
 from transforms.articles import Article
 from transforms.batches import Batch, annotate_batch, clean_batch, label_batch
 from transforms.job.job import Output

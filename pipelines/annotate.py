@@ -5,18 +5,18 @@ import time
 from collections.abc import Sequence
 
 from pipelines.options import SAMPLE, beam_options, beam_parser, build_parser, label_choices
+from pipelines.runners.worker import run_as_program
 from pipelines.summary import check_reject_rate, summarise
-from pipelines.worker import run_as_program
 from schemas.command import guarded
 from schemas.errors import NewsmillError
-from transforms import storage
-from transforms.annotation_settings import AnnotationSettings, read_event_frames
+from transforms.annotation.settings import AnnotationSettings, read_event_frames
+from transforms.annotation.tagger.settings import BUNDLED
 from transforms.job.job import Settings
-from transforms.job.listing import normalise
 from transforms.job.lock import output_lock
 from transforms.job.preparing import Preparation
+from transforms.readers.listing import normalise
 from transforms.readers.rows import Columns
-from transforms.tagger.settings import BUNDLED
+from transforms.support import storage
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _annotate(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
     began = time.monotonic()
     options = beam_options(flags.runner, beam_flags)
-    from pipelines import running  # Imports Beam, which --help need not wait for.
+    from pipelines.runners import running  # Imports Beam, which --help need not wait for.
 
     inputs = [normalise(path) for path in flags.input or [SAMPLE]]
     output = normalise(flags.output or ("output/shards" if flags.input else "output/sample"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from schemas.errors import NewsmillError
 from schemas.flags import SWITCH, number
 from transforms.job.job import Settings
-from transforms.labels import ORACLES, SALIENT_BY
+from transforms.labelling.labels import ORACLES, SALIENT_BY
 from transforms.readers.rows import Columns
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ import time
 from collections.abc import Sequence
 
 from pipelines import options
+from pipelines.runners.worker import run_as_program
 from pipelines.summary import summarise
-from pipelines.worker import run_as_program
 from schemas.command import guarded
 from transforms.job.claiming import claim_output
-from transforms.job.listing import normalise
 from transforms.job.lock import output_lock
 from transforms.job.relabelling import prepare_relabelling
+from transforms.readers.listing import normalise
 from transforms.readers.rows import Columns
 
 
@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _relabel(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
     began = time.monotonic()
     beam_options = options.beam_options(flags.runner, beam_flags, _parser())
-    from pipelines import running  # Imports Beam, which --help need not wait for.
+    from pipelines.runners import running  # Imports Beam, which --help need not wait for.
 
     source, output = normalise(flags.input), normalise(flags.output)
     summaries = flags.summaries and normalise(flags.summaries)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from schemas import SPLITS, Dataset, NewsmillError
 from schemas.command import guarded
 from schemas.flags import number
-from transforms import storage
 from transforms.report.page import render_report
+from transforms.support import storage
 
 
 def main(argv: Sequence[str] | None = None) -> int:

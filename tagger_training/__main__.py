@@ -17,8 +17,8 @@ from tagger_training.frame_head import train_frame_head
 from tagger_training.framenet import read_lexicon
 from tagger_training.subevent_head import train_subevent_head
 from tagger_training.tuning import tune
-from transforms.annotation_settings import AnnotationSettings
-from transforms.annotator import Annotator
+from transforms.annotation.annotator import Annotator
+from transforms.annotation.settings import AnnotationSettings
 
 logger = logging.getLogger("tagger_training")
 

@@ -15,10 +15,10 @@ from tagger_training.edu_head import encode_lessons, train_edu_head
 from tagger_training.edu_pool import has_natural_quotes, most_doubtful, read_pool
 from tagger_training.edu_teacher import Teacher, train_teacher
 from tagger_training.examples import EDU_START, edu_examples
-from transforms.parsing import Parser
-from transforms.sentence import Sentence
-from transforms.tagger.roles import Floats
-from transforms.tagger.tagger import Tagger
+from transforms.annotation.parsing import Parser
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger.roles import Floats
+from transforms.annotation.tagger.tagger import Tagger
 
 TEACHER, TEACHER_EPOCHS = "FacebookAI/roberta-base", 2
 

@@ -17,11 +17,11 @@ from torch.nn.utils.rnn import pad_sequence
 from tagger_training.examples import SENTENCES_A_CALL, shuffled_batches
 from tagger_training.export import export_graph
 from tagger_training.network import BiLstm, feature_table
-from transforms.sentence import Sentence
-from transforms.tagger import settings as files
-from transforms.tagger.features import TOKEN_ROWS
-from transforms.tagger.roles import Floats
-from transforms.tagger.tagger import Tagger
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger import settings as files
+from transforms.annotation.tagger.features import TOKEN_ROWS
+from transforms.annotation.tagger.roles import Floats
+from transforms.annotation.tagger.tagger import Tagger
 
 _SIZE, _LSTM_SIZE, _DROPOUT = 96, 128, 0.15
 _EPOCHS, _MIN_STEPS, _RATE, _BATCH_TOKENS = 5, 100, 2e-3, 800

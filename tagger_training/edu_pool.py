@@ -10,9 +10,9 @@ import numpy as np
 from tagger_training import gold
 from tagger_training.examples import EDU_START, SENTENCES_A_CALL
 from tagger_training.gold import Record
-from transforms.parsing import Parser, Tokens
-from transforms.sentence import Sentence
-from transforms.tagger.tagger import Tagger
+from transforms.annotation.parsing import Parser, Tokens
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger.tagger import Tagger
 
 _SENTENCES_A_FILE = 12_000
 _LENGTHS = range(7, 81)

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from tagger_training import gold
 from tagger_training.examples import UNKNOWN, shuffled_batches
 from tagger_training.network import BiLstm, feature_table, gather, load_pretrained
-from transforms.sentence import Sentence
-from transforms.tagger.features import TOKEN_ROWS, Ids, token_features
-from transforms.tagger.inputs import batches, pad
-from transforms.tagger.roles import Floats
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger.features import TOKEN_ROWS, Ids, token_features
+from transforms.annotation.tagger.inputs import batches, pad
+from transforms.annotation.tagger.roles import Floats
 
 _LAYERS, _FROZEN_SHARE = 9, 1 / 3  # Syntax is in the middle layers.
 _SIZE = 192

@@ -14,10 +14,10 @@ from tagger_training.evaluation import Scores, by_document, scored_predicates
 from tagger_training.gold import Record
 from tagger_training.scores import Tally, count_overlaps, link_f1, parent_spearman
 from tagger_training.subevent_head import gold_links
-from transforms.annotator import Annotator
+from transforms.annotation.annotator import Annotator
+from transforms.annotation.tagger.roles import EVENT_ROLES
+from transforms.annotation.tagger.triggers import LIGHT_LEMMAS
 from transforms.articles import Article
-from transforms.tagger.roles import EVENT_ROLES
-from transforms.tagger.triggers import LIGHT_LEMMAS
 
 
 def _characters(document: Document, span: Span) -> tuple[int, int]:

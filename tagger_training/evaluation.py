@@ -9,13 +9,13 @@ from tagger_training import gold
 from tagger_training.gold import Record
 from tagger_training.scores import Tally, count_overlaps, link_f1, parent_spearman
 from tagger_training.subevent_head import read_gold_events
-from transforms.annotator import Annotator
-from transforms.parsing import Parser
-from transforms.sentence import Sentence
-from transforms.tagger.lexicon import unit_name
-from transforms.tagger.roles import EVENT_ROLES
-from transforms.tagger.tagger import Tagger
-from transforms.tagger.triggers import LIGHT_LEMMAS
+from transforms.annotation.annotator import Annotator
+from transforms.annotation.parsing import Parser
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger.lexicon import unit_name
+from transforms.annotation.tagger.roles import EVENT_ROLES
+from transforms.annotation.tagger.tagger import Tagger
+from transforms.annotation.tagger.triggers import LIGHT_LEMMAS
 
 Scores = dict[str, float]
 

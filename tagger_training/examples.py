@@ -12,12 +12,12 @@ from schemas.errors import NewsmillError
 from tagger_training import gold
 from tagger_training.framenet import FrameChoice, exemplar_choices, fulltext_choices
 from tagger_training.gold import Record
-from transforms.parsing import Parser
-from transforms.sentence import Sentence
-from transforms.tagger.features import Ids
-from transforms.tagger.inputs import batches
-from transforms.tagger.lexicon import Lexicon
-from transforms.tagger.roles import Argument, encode_arguments
+from transforms.annotation.parsing import Parser
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger.features import Ids
+from transforms.annotation.tagger.inputs import batches
+from transforms.annotation.tagger.lexicon import Lexicon
+from transforms.annotation.tagger.roles import Argument, encode_arguments
 
 # The yes-or-no questions asked of each token. Three corpora define an event in three ways,
 # and each definition has an output of its own.

@@ -13,9 +13,9 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from tagger_training.network import Network
-from transforms.sentence import Sentence
-from transforms.tagger import settings as files
-from transforms.tagger.inputs import WordPieces, argument_inputs
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger import settings as files
+from transforms.annotation.tagger.inputs import WordPieces, argument_inputs
 
 # Beside the tagger's folder: the same graphs before quantising, to measure what that costs.
 FLOAT_FOLDER = "weights-float"

@@ -14,13 +14,13 @@ from torch import Tensor, nn
 from tagger_training import gold
 from tagger_training.examples import SENTENCES_A_CALL
 from tagger_training.framenet import FrameChoice, exemplar_choices, frame_names, fulltext_choices
-from transforms.parsing import Parser
-from transforms.sentence import Sentence
-from transforms.tagger import settings as files
-from transforms.tagger.frames import sense_rows
-from transforms.tagger.inputs import pad
-from transforms.tagger.lexicon import Lexicon, log_prior
-from transforms.tagger.tagger import Tagger
+from transforms.annotation.parsing import Parser
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger import settings as files
+from transforms.annotation.tagger.frames import sense_rows
+from transforms.annotation.tagger.inputs import pad
+from transforms.annotation.tagger.lexicon import Lexicon, log_prior
+from transforms.annotation.tagger.tagger import Tagger
 
 EPOCHS, RATE, DROPOUT = 4, 5e-3, 0.4
 _BATCH = 256

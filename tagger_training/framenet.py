@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger_training.gold import Record, covered_tokens, head_token, read_records, text_tokens
-from transforms.parsing import Parser
-from transforms.sentence import Sentence
-from transforms.tagger.lexicon import Lexicon, Sense, log_prior, unit_name
-from transforms.tagger.roles import Floats
+from transforms.annotation.parsing import Parser
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger.lexicon import Lexicon, Sense, log_prior, unit_name
+from transforms.annotation.tagger.roles import Floats
 
 _EXEMPLAR_CONTEXT = 7  # Tokens kept on each side of the target.
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from schemas.errors import NewsmillError
-from transforms.parsing import Parser, Tokens
-from transforms.sentence import Sentence
+from transforms.annotation.parsing import Parser, Tokens
+from transforms.annotation.sentence import Sentence
 
 Record = dict[str, Any]
 

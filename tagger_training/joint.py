@@ -17,9 +17,9 @@ from schemas.errors import NewsmillError
 from tagger_training.examples import UNKNOWN, Example, read_examples, shuffled_batches
 from tagger_training.framenet import frame_names, read_lexicon
 from tagger_training.network import Network, load_pretrained
-from transforms.tagger.features import Ids
-from transforms.tagger.inputs import Window, WordPieces, argument_inputs, pad
-from transforms.tagger.lexicon import Lexicon
+from transforms.annotation.tagger.features import Ids
+from transforms.annotation.tagger.inputs import Window, WordPieces, argument_inputs, pad
+from transforms.annotation.tagger.lexicon import Lexicon
 
 CHECKPOINT = "checkpoint.pt"
 _FLAG_WEIGHTS = (1.5, 0.5, 1.0, 3.0)  # In the order of FLAGS.

@@ -8,8 +8,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from schemas.errors import NewsmillError
 from tagger_training.examples import FLAGS
-from transforms.tagger.features import PAIR_ROWS, TOKEN_ROWS
-from transforms.tagger.roles import LABELS, bio_constraints
+from transforms.annotation.tagger.features import PAIR_ROWS, TOKEN_ROWS
+from transforms.annotation.tagger.roles import LABELS, bio_constraints
 
 STATE_SIZE = 256
 _FEATURE_SIZE = 96

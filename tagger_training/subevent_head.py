@@ -12,14 +12,14 @@ from torch import Tensor, nn
 
 from tagger_training import gold
 from tagger_training.scores import Links, link_f1
-from transforms.annotator import Annotator
-from transforms.sentence import Sentence
-from transforms.tagger import settings as files
-from transforms.tagger.event_pairs import EventPairs
-from transforms.tagger.mentions import Mention
-from transforms.tagger.roles import Floats
-from transforms.tagger.subevents import SubeventLinker
-from transforms.tagger.triggers import LIGHT_LEMMAS
+from transforms.annotation.annotator import Annotator
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger import settings as files
+from transforms.annotation.tagger.event_pairs import EventPairs
+from transforms.annotation.tagger.mentions import Mention
+from transforms.annotation.tagger.roles import Floats
+from transforms.annotation.tagger.subevents import SubeventLinker
+from transforms.annotation.tagger.triggers import LIGHT_LEMMAS
 
 # Sixty articles are few, so several small, heavily regularised networks are averaged.
 MEMBERS, HIDDEN, EPOCHS = 6, 16, 5

@@ -7,12 +7,12 @@ from tagger_training import gold
 from tagger_training.evaluation import gold_triggers, parse_srl, parse_triggers, score_arguments
 from tagger_training.examples import EDU_START
 from tagger_training.scores import Tally, count_overlaps
-from transforms.parsing import Parser
-from transforms.tagger import settings as files
-from transforms.tagger.edus import find_edu_starts
-from transforms.tagger.settings import TaggerSettings
-from transforms.tagger.tagger import Tagger
-from transforms.tagger.triggers import LIGHT_LEMMAS, find_triggers
+from transforms.annotation.parsing import Parser
+from transforms.annotation.tagger import settings as files
+from transforms.annotation.tagger.edus import find_edu_starts
+from transforms.annotation.tagger.settings import TaggerSettings
+from transforms.annotation.tagger.tagger import Tagger
+from transforms.annotation.tagger.triggers import LIGHT_LEMMAS, find_triggers
 
 _THRESHOLDS = (0, -0.5, 0.5, -1, 1, -2, 2, -3, 3)
 

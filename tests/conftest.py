@@ -14,8 +14,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def annotator():
-    from transforms.annotation_settings import AnnotationSettings
-    from transforms.annotator import shared_annotator
+    from transforms.annotation.annotator import shared_annotator
+    from transforms.annotation.settings import AnnotationSettings
 
     return shared_annotator(AnnotationSettings())
 
@@ -55,7 +55,7 @@ def encoder(tmp_path_factory):
     from tokenizers import Tokenizer
     from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
-    from transforms.tagger.settings import BUNDLED, TOKENIZER
+    from transforms.annotation.tagger.settings import BUNDLED, TOKENIZER
 
     folder = tmp_path_factory.mktemp("encoder")
     with gzip.open(f"{BUNDLED}/{TOKENIZER}") as file:

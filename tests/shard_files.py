@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 
 from schemas import SPLITS, Manifest, Shard
 from schemas.arrow import to_table
-from transforms.labels import label_document
+from transforms.labelling.labels import label_document
 
 
 def write_dataset(folder, documents, rows=5, skip=()):

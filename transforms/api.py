@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from schemas.errors import NewsmillError
 from schemas.records import Document
-from transforms.annotation_settings import AnnotationSettings
+from transforms.annotation.settings import AnnotationSettings
 from transforms.articles import Article, Reject
 from transforms.batches import Batch, annotate_batch, clean_batch, label_batch
 

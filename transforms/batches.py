@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from schemas.records import Document
-from transforms.annotation_settings import AnnotationSettings
+from transforms.annotation.settings import AnnotationSettings
 from transforms.articles import Article, Reason, Reject, vet
 from transforms.cleaning import clean_article
-from transforms.labels import label_document
-from transforms.lean_imports import hiding
-from transforms.rouge import load_stemmer
-from transforms.stopwatch import Stopwatch
+from transforms.labelling.labels import label_document
+from transforms.labelling.rouge import load_stemmer
+from transforms.support.lean_imports import hiding
+from transforms.support.stopwatch import Stopwatch
 
 Item = TypeVar("Item", Article, Document)
 
@@ -42,7 +42,7 @@ def annotate_batch(batch: Batch[Article], settings: AnnotationSettings) -> Batch
     if batch.items:
         with watch.time("start_up"):
             with hiding("torch"):  # Imported here, so that a driver never imports spaCy.
-                from transforms.annotator import shared_annotator
+                from transforms.annotation.annotator import shared_annotator
             annotator = shared_annotator(settings)
 
     def annotate(article: Article) -> Document | Reject:

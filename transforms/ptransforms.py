@@ -2,9 +2,9 @@
 
 import apache_beam as beam
 
-from transforms.annotation_settings import AnnotationSettings
+from transforms.annotation.settings import AnnotationSettings
 from transforms.batches import annotate_batch, clean_batch, label_batch
-from transforms.labels import check_labelling
+from transforms.labelling.labels import check_labelling
 
 
 class CleanArticles(beam.PTransform):

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from transforms.tagger.srl_archive import SrlArchive
+from transforms.annotation.allennlp.archive import SrlArchive
 
 
 def main() -> int:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from models.common.examples import Example
 from models.edusum.settings import SelectorSettings
-from models.examples import Example
 
 STOP, TRUNCATE, FIRST_EDU = range(3)  # Picking EDU i is action FIRST_EDU + i.
 

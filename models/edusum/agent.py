@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from models.common.examples import Example, Examples
 from models.edusum.actions import TRUNCATE, to_groups
 from models.edusum.rewards import returns, rewards, summary_score
 from models.edusum.rouge import stems
 from models.edusum.selector import Episodes
 from models.edusum.settings import RlSettings
 from models.edusum.summariser import Summariser
-from models.examples import Example, Examples
 
 _VALIDATION_BATCH = 64
 

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from models.common.examples import Examples
+from models.common.files import write_json, write_json_lines, write_text
+from models.common.shards import Shards
 from models.edusum import evaluation
 from models.edusum.evaluation import LEAD, ORACLE, SHORT_LEAD, lead_table, score_table
 from models.edusum.inputs import DOCUMENTS, article_example
@@ -19,9 +22,6 @@ from models.edusum.systems import (
     load,
     trained_systems,
 )
-from models.examples import Examples
-from models.files import write_json, write_json_lines, write_text
-from models.shards import Shards
 from schemas import Document
 
 _TABLE_1 = [

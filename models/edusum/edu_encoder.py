@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from models.common.examples import Example
 from models.edusum.event_reader import EventReader
 from models.edusum.lstms import BiLstm
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import PAD, Vocabulary
-from models.examples import Example
 
 _WIDTHS = (3, 4, 5)
 _GAP = [PAD, PAD]  # Wide enough that no window centred in one EDU reaches the next.

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from models.common.examples import Example, Examples
+from models.common.markdown import table
+from models.common.progress import Progress
+from models.common.significance import Scores, bootstrap_interval, permutation_test
 from models.edusum.inputs import worthwhile
 from models.edusum.rouge import METRICS, score_summary, stems
 from models.edusum.sentences import joined
 from models.edusum.summariser import Summary
-from models.examples import Example, Examples
-from models.markdown import table
-from models.progress import Progress
-from models.significance import Scores, bootstrap_interval, permutation_test
 
 LEAD, SHORT_LEAD, ORACLE = "Lead-3", "Lead within the budget", "Oracle"
 Summarise = Callable[[Sequence[Example]], list[Summary]]

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from models.common.event_features import feature_width, scaled_features
+from models.common.examples import Example
 from models.edusum.inputs import ARGUMENT_WIDTH
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import Vocabulary
-from models.event_features import feature_width, scaled_features
-from models.examples import Example
 
 _FRAME_SIZE = 16
 

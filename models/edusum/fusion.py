@@ -6,11 +6,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from models.common.examples import Example
 from models.edusum.inputs import Edu, worthwhile
 from models.edusum.lstms import BiLstm, DecoderLstm, State
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
-from models.examples import Example
 
 
 class Source(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from models.common.event_features import raw_features
+from models.common.examples import Example, Recipe
 from models.edusum.settings import Settings
-from models.event_features import raw_features
-from models.examples import Example, Recipe
 from schemas import Document, Span
 
 Edu = Sequence[str]

@@ -7,6 +7,12 @@ from pathlib import Path
 
 import torch
 
+from models.common.examples import Examples, Recipe
+from models.common.pretrained import weights_digest
+from models.common.run_folder import RunFolder, best_checkpoint
+from models.common.settings import Schedule, flatten
+from models.common.shards import Shards
+from models.common.training import fit, mean_loss
 from models.edusum import systems
 from models.edusum.agent import Agent
 from models.edusum.fusion import Fusion
@@ -16,12 +22,6 @@ from models.edusum.settings import Settings
 from models.edusum.summariser import Summariser
 from models.edusum.systems import System
 from models.edusum.vocabulary import Vocabulary
-from models.examples import Examples, Recipe
-from models.pretrained import weights_digest
-from models.run_folder import RunFolder, best_checkpoint
-from models.settings import Schedule, flatten
-from models.shards import Shards
-from models.training import fit, mean_loss
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from torch import nn
 
-from models.checkpoints import BEST, Checkpoint
+from models.common.checkpoints import BEST, Checkpoint
+from models.common.event_features import check_features
+from models.common.run_folder import best_checkpoint
+from models.common.settings import updated
+from models.common.shards import Shards
 from models.edusum.fusion import Fusion
 from models.edusum.selector import Selector
 from models.edusum.settings import GROUPINGS, Settings
 from models.edusum.summariser import Summariser
 from models.edusum.vocabulary import Vocabulary
-from models.event_features import check_features
-from models.run_folder import best_checkpoint
-from models.settings import updated
-from models.shards import Shards
 from schemas import NewsmillError
 
 SELECTOR, FUSION, AGENT = "edusum selector", "edusum fusion", "edusum agent"

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import torch
 from torch import nn
 
+from models.common.pretrained import load_encoder, piece_vectors
+from models.common.shards import Shards
 from models.edusum.settings import Common
-from models.pretrained import load_encoder, piece_vectors
-from models.shards import Shards
 
 PAD, UNKNOWN, START, END = range(4)
 _SPECIALS = ["", "", "", ""]  # No token is empty, so no article can spell these.

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from models.command import CommandLine
+from models.common.command import CommandLine
 from models.salience.settings import PRESETS
 
 

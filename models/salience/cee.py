@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence
 
-from models.event_features import feature_width, scaled_features
-from models.examples import Example
-from models.pretrained import weights_digest
+from models.common.event_features import feature_width, scaled_features
+from models.common.examples import Example
+from models.common.pretrained import weights_digest
 from models.salience.encoder import DocumentEncoder
 from models.salience.heads import HEADS
 from models.salience.mentions import ROLES, mentions

@@ -2,8 +2,9 @@
 
 from argparse import Namespace
 
-from models.event_features import check_features
-from models.files import write_json, write_json_lines, write_text
+from models.common.event_features import check_features
+from models.common.files import write_json, write_json_lines, write_text
+from models.common.shards import Shards
 from models.salience import paper_tables
 from models.salience.comparison import NORMALISED, ORIGINAL, compare, comparison_table
 from models.salience.corpus_statistics import case_study, dataset_statistics
@@ -11,7 +12,6 @@ from models.salience.metrics import measure
 from models.salience.predictions import predict_documents
 from models.salience.systems import BATCH, baselines, examples_for, load, score, system_name
 from models.salience.training import train_detector
-from models.shards import Shards
 
 
 def train(flags: Namespace) -> None:

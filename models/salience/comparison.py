@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from models.markdown import table
+from models.common.markdown import table
+from models.common.significance import Scores, permutation_test
 from models.salience.metrics import METRICS, means
-from models.significance import Scores, permutation_test
 
 NORMALISED = ("P@1", "P@5", "P@10", "NR@1", "NR@5", "NR@10")
 ORIGINAL = ("P@1", "P@5", "P@10", "R@1", "R@5", "R@10")

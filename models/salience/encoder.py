@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from models.pretrained import load_encoder
+from models.common.pretrained import load_encoder
 from models.salience.settings import Settings
 from schemas import Document, NewsmillError
 

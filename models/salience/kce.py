@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.examples import Example
-from models.pretrained import load_encoder, piece_vectors
+from models.common.examples import Example
+from models.common.pretrained import load_encoder, piece_vectors
 from models.salience.mentions import mentions
 from models.salience.settings import Settings
 from schemas.records import QUANTITIES, Document

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.event_features import raw_features
-from models.examples import Example, Recipe
+from models.common.event_features import raw_features
+from models.common.examples import Example, Recipe
 from schemas import Document
 
 ROLES = ("subject", "object", "time", "location")

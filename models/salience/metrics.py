@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.examples import Example
-from models.significance import Scores
+from models.common.examples import Example
+from models.common.significance import Scores
 
 CUTOFFS = (1, 5, 10)
 METRICS = tuple(f"{kind}@{k}" for kind in ("P", "R", "NR") for k in CUTOFFS)

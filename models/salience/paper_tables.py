@@ -5,12 +5,12 @@ import itertools
 from collections.abc import Mapping
 from typing import Any
 
-from models.markdown import table
+from models.common.markdown import table
+from models.common.settings import Schedule, updated
+from models.common.significance import Scores
 from models.salience.comparison import NORMALISED, ORIGINAL, compare, comparison_table
 from models.salience.corpus_statistics import COUNTS
 from models.salience.settings import WORD_GRAPH, Settings
-from models.settings import Schedule, updated
-from models.significance import Scores
 from schemas import SPLITS
 
 _ABLATION = {

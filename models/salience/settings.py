@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from models.event_features import FEATURES
-from models.settings import Schedule, option, section
+from models.common.event_features import FEATURES
+from models.common.settings import Schedule, option, section
 
 WORD_GRAPH = "word_graph"
 _FEATURES = (*FEATURES, WORD_GRAPH)

@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from models.event_features import FEATURES, check_features
-from models.examples import Example, Examples
-from models.run_folder import best_checkpoint
+from models.common.event_features import FEATURES, check_features
+from models.common.examples import Example, Examples
+from models.common.run_folder import best_checkpoint
+from models.common.settings import updated
+from models.common.shards import Shards
 from models.salience.cee import Cee
 from models.salience.kce import Kce
 from models.salience.mentions import labelled
 from models.salience.settings import WORD_GRAPH, Settings
-from models.settings import updated
-from models.shards import Shards
 from schemas import NewsmillError
 
 KIND = "salience"

@@ -11,17 +11,17 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from models.examples import Example, Examples
-from models.pretrained import locate
-from models.run_folder import RunFolder, best_checkpoint
+from models.common.examples import Example, Examples
+from models.common.pretrained import locate
+from models.common.run_folder import RunFolder, best_checkpoint
+from models.common.settings import flatten
+from models.common.shards import Shards
+from models.common.training import fit, mean_loss
 from models.salience.cee import Cee
 from models.salience.metrics import means, measure
 from models.salience.settings import WORD_GRAPH, Settings
 from models.salience.systems import BATCH, KIND, Detector, build, examples_for, score
 from models.salience.word_graph import WordGraph
-from models.settings import flatten
-from models.shards import Shards
-from models.training import fit, mean_loss
 
 GRAPH_KIND = "salience word graph"
 

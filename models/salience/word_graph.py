@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.examples import Example
+from models.common.examples import Example
 from models.salience.settings import GraphSettings
 from models.salience.words import GROUPS, TOKEN_FEATURES, WORD_ROWS
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models.event_features import earliness
-from models.examples import Example
+from models.common.event_features import earliness
+from models.common.examples import Example
 from models.salience.mentions import ROLES
 from schemas import Document, Span
 

@@ -11,7 +11,7 @@ from tagger_training.prepare.files import GoldFiles, matching, reading
 from tagger_training.prepare.pb_excluded import EXCLUDED
 from tagger_training.prepare.propbank import predicate_record, unescape, word_class
 from tagger_training.prepare.sources import Repository, Sources
-from transforms.parsing import Parser
+from transforms.annotation.parsing import Parser
 
 FRAMES = Repository(
     "propbank/propbank-frames", "c66e0ccf28b53f00051b187db83e937b5bee2e32", ("frames",)

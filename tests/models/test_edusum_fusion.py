@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
+from models.common.settings import updated
 from models.edusum.decoding import decode, least_repetitive
 from models.edusum.fusion import Fusion
 from models.edusum.rouge import METRICS, rouge_1, rouge_l, score_summary, stems
 from models.edusum.sentences import detokenised, joined
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import START, Vocabulary
-from models.settings import updated
 
 VOCABULARY = Vocabulary(["the", "says", ",", ".", "police", "U.S.", "'s", "-", '"', "of"], [])
 GROUPS = [[["The", " Ann", " Bo"], [" says", " Cy", " Di", " Cy"]], [["Ed"]], [[" a"] * 9]]

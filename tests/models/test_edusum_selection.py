@@ -6,6 +6,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.common.settings import updated
+from models.common.shards import Shards
 from models.edusum.actions import FIRST_EDU, STOP, TRUNCATE, Rules, to_actions, to_groups
 from models.edusum.agent import Agent
 from models.edusum.inputs import DOCUMENTS, article_example, oracle_groups
@@ -14,8 +16,6 @@ from models.edusum.selector import Selector
 from models.edusum.settings import GROUPINGS, RlSettings, SelectorSettings, Settings
 from models.edusum.summariser import Summariser
 from models.edusum.vocabulary import Vocabulary
-from models.settings import updated
-from models.shards import Shards
 from transforms.api import annotate_text
 
 

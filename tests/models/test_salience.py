@@ -7,17 +7,17 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel
 
-from models.checkpoints import trainable
+from models.common.checkpoints import trainable
+from models.common.shards import Shards
 from models.salience import heads
 from models.salience.__main__ import main
 from models.salience.settings import PAPER, Settings
 from models.salience.systems import build, score
 from models.salience.training import batch_loss
-from models.shards import Shards
 from schemas.feature_means import SCALAR_FEATURES
 from tests.shard_files import without_summary, write_dataset
 from transforms.api import annotate_text
-from transforms.labels import label_document
+from transforms.labelling.labels import label_document
 
 SYSTEMS = {head: Settings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
 SYSTEMS["paper"] = replace(PAPER, layers=2, window=32, trigger_size=8)

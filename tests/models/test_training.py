@@ -11,14 +11,14 @@ import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from models import checkpoints, examples, training
-from models.checkpoints import Checkpoint
+from models.common import checkpoints, examples, training
+from models.common.checkpoints import Checkpoint
+from models.common.examples import Examples, Recipe
+from models.common.run_folder import RunFolder
+from models.common.settings import Schedule
+from models.common.shards import Shards
 from models.edusum.__main__ import main as edusum
-from models.examples import Examples, Recipe
-from models.run_folder import RunFolder
 from models.salience.__main__ import main as salience
-from models.settings import Schedule
-from models.shards import Shards
 from tests.jobs import ROOT, wait_for
 from tests.shard_files import without_summary, write_dataset
 

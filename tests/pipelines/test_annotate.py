@@ -7,15 +7,15 @@ import pytest
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.testing.util import assert_that, equal_to
 
-from pipelines import running
+from pipelines.runners import running
 from schemas import Dataset, validate_dataset
 from tests.jobs import STORY, annotate, rejects, rows, shard_times, tar_bytes, write_files
-from transforms.annotator import Annotator
+from transforms.annotation.annotator import Annotator
+from transforms.annotation.tagger.settings import BUNDLED, SUBEVENTS
 from transforms.api import Article, Batch, annotate_text
 from transforms.job.job import Settings
 from transforms.job.preparing import Preparation
 from transforms.ptransforms import AnnotateArticles, CleanArticles, LabelDocuments
-from transforms.tagger.settings import BUNDLED, SUBEVENTS
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ import pytest
 from apache_beam.internal.gcp import auth
 from apache_beam.io.filesystems import FileSystems
 
-from pipelines.wheels import newsmill_wheel
+from pipelines.runners.wheels import newsmill_wheel
 from schemas import Dataset, validate_dataset
 from tests.jobs import STORY, annotate, free_port, relabel, rows, serving, tar_bytes
-from transforms import storage
+from transforms.support import storage
 
 STORIES = tar_bytes({"a.story": STORY.encode(), "b.story": b""})
 
@@ -165,6 +165,6 @@ def test_dataflow_refuses_paths_that_workers_cannot_reach(dataflow, tmp_path, ca
 
 def test_an_installation_without_a_checkout_can_pack_itself(tmp_path):
     with zipfile.ZipFile(newsmill_wheel(tmp_path)) as wheel:
-        assert "transforms/tagger/weights/encoder.onnx" in wheel.namelist()
+        assert "transforms/annotation/tagger/weights/encoder.onnx" in wheel.namelist()
         (description,) = (name for name in wheel.namelist() if name.endswith("METADATA"))
         assert b"Requires-Dist: spacy" in wheel.read(description)

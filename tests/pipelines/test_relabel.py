@@ -10,12 +10,12 @@ import pytest
 from schemas import Dataset, validate_dataset
 from tests.jobs import STORY, annotate, rejects, relabel, rows, shard_times, write_files
 from transforms.api import annotate_text
-from transforms.labels import label_document
+from transforms.labelling.labels import label_document
 
 
 def test_equal_settings_give_equal_rows_without_a_model(sample_output, tmp_path, monkeypatch):
-    monkeypatch.setattr("transforms.parsing.Parser.__init__", None)
-    monkeypatch.setattr("transforms.annotator.Annotator.annotate", None)
+    monkeypatch.setattr("transforms.annotation.parsing.Parser.__init__", None)
+    monkeypatch.setattr("transforms.annotation.annotator.Annotator.annotate", None)
     assert relabel("--input", sample_output, "--output", tmp_path) == 0
     ours, theirs = Dataset(tmp_path).manifest, Dataset(sample_output).manifest
     assert [shard.sha256 for shard in ours.shards] == [shard.sha256 for shard in theirs.shards]

@@ -14,8 +14,8 @@ from tagger_training.__main__ import main
 from tagger_training.edu_pool import has_natural_quotes
 from tagger_training.network import ArgumentScorer
 from tagger_training.scores import Tally, count_overlaps, link_f1
+from transforms.annotation.tagger.roles import LABELS
 from transforms.api import AnnotationSettings, annotate_text
-from transforms.tagger.roles import LABELS
 
 WORDS = ["Soldiers", "fired", "rockets", "because", "rebels", "attacked", "."]
 TEXT = " ".join(WORDS)

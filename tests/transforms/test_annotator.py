@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from schemas import NewsmillError, validate_document
 from tests.jobs import STORIES
 from tests.srl_fixture import write_archive
+from transforms.annotation.tagger.edus import find_edu_starts
+from transforms.annotation.tagger.event_pairs import REACH
+from transforms.annotation.tagger.roles import LABELS, bio_constraints, decode_arguments, viterbi
 from transforms.api import AnnotationSettings, annotate_text
-from transforms.tagger.edus import find_edu_starts
-from transforms.tagger.event_pairs import REACH
-from transforms.tagger.roles import LABELS, bio_constraints, decode_arguments, viterbi
 
 TEXT = (
     "In Chicago, police arrested two men on Monday after an explosion destroyed a factory. "
@@ -171,7 +171,7 @@ def test_parent_links_on_a_long_article_are_near_sparse_and_acyclic():
 
 
 def test_an_srl_archive_gives_the_verbs_their_arguments(tmp_path):
-    from transforms.tagger.srl_archive import SrlArchive
+    from transforms.annotation.allennlp.archive import SrlArchive
 
     path = write_archive(tmp_path)
     ours = annotate_text(TEXT)

@@ -4,9 +4,9 @@ import numpy as np
 import onnx
 
 from tests.jobs import STORIES
-from transforms.tagger.dequantise import dequantise
-from transforms.tagger.settings import ARGUMENTS, BUNDLED, EDUS, ENCODER
-from transforms.tagger.tagger import Tagger
+from transforms.annotation.tagger.dequantise import dequantise
+from transforms.annotation.tagger.settings import ARGUMENTS, BUNDLED, EDUS, ENCODER
+from transforms.annotation.tagger.tagger import Tagger
 
 
 def test_the_graphs_for_gpus_have_no_integer_products_and_agree(annotator, tmp_path):

@@ -2,7 +2,7 @@ import pytest
 
 from schemas import NewsmillError
 from tests.jobs import write_files
-from transforms.job.listing import list_inputs
+from transforms.readers.listing import list_inputs
 
 
 def test_a_folder_gives_its_data_and_reports_the_rest(tmp_path):

@@ -8,8 +8,8 @@ from rouge_score.tokenizers import DefaultTokenizer
 
 from schemas import OracleGroup
 from tests.jobs import STORIES
-from transforms.oracles import edu_oracle, pair_oracle, sentence_oracle
-from transforms.rouge import rouge_tokens
+from transforms.labelling.oracles import edu_oracle, pair_oracle, sentence_oracle
+from transforms.labelling.rouge import rouge_tokens
 
 units = st.lists(st.lists(st.sampled_from("abcdef"), max_size=6), max_size=7)
 

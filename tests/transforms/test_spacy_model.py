@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from schemas import NewsmillError
-from transforms import spacy_model
+from transforms.annotation import spacy_model
 
 
 @pytest.fixture

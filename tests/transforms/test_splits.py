@@ -7,8 +7,8 @@ import pytest
 from schemas import NewsmillError
 from tests.jobs import write_files
 from transforms.articles import Article
-from transforms.job.listing import find_split_lists
-from transforms.splits import SplitLists, hash_split
+from transforms.readers.listing import find_split_lists
+from transforms.readers.splits import SplitLists, hash_split
 
 URL = "http://web.archive.org/web/2015id_/http://news.example/a"
 LISTED = hashlib.sha1(URL.encode()).hexdigest()

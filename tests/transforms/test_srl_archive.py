@@ -11,9 +11,9 @@ import torch
 from schemas.errors import NewsmillError
 from tests import srl_fixture
 from tests.srl_fixture import ENCODER, recording, saved, weights, write_archive
-from transforms.tagger.roles import Argument
-from transforms.tagger.srl_archive import SrlArchive
-from transforms.tagger.srl_archive_files import check_archive
+from transforms.annotation.allennlp.archive import SrlArchive
+from transforms.annotation.allennlp.archive_files import check_archive
+from transforms.annotation.tagger.roles import Argument
 
 SENTENCES = recording()["sentences"]
 BIAS = "tag_projection_layer.bias"
@@ -180,5 +180,8 @@ def test_bad_encoder_and_tokenizer_are_refused(tmp_path):
 
 
 def test_checking_needs_no_torch():
-    code = "import sys, transforms.tagger.srl_archive_files; sys.exit('torch' in sys.modules)"
+    module = "transforms.annotation.allennlp.archive_files"
+    code = f"import sys, {module}; sys.exit('torch' in sys.modules)"
+        "import sys, transforms.annotation.allennlp.archive_files; sys.exit('torch' in sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])

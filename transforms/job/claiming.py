@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 from schemas.errors import NewsmillError
 from schemas.manifest import Manifest
-from transforms import storage
 from transforms.job.card import write_card
 from transforms.job.job import Identity, Job, read_json
 from transforms.job.shards import is_intact, other_jobs_files, our_files
+from transforms.support import storage
 
 
 def claim_output(job: Job, overwrite: bool) -> Manifest | None:

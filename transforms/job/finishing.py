@@ -6,11 +6,11 @@ from collections import Counter
 from schemas.errors import NewsmillError
 from schemas.manifest import Manifest
 from schemas.records import SPLITS
-from transforms import storage
 from transforms.job.card import write_card
 from transforms.job.job import Identity, Job, read_json
 from transforms.job.planning import read_plan
 from transforms.job.shards import other_jobs_files, read_receipt
+from transforms.support import storage
 
 
 def finish(job: Job) -> None:

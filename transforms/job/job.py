@@ -7,10 +7,10 @@ from typing import Any
 
 from schemas.errors import NewsmillError
 from schemas.manifest import MANIFEST_NAME
-from transforms import storage
-from transforms.annotation_settings import AnnotationSettings
-from transforms.labels import check_labelling
+from transforms.annotation.settings import AnnotationSettings
+from transforms.labelling.labels import check_labelling
 from transforms.readers.rows import Columns
+from transforms.support import storage
 
 WORK_FOLDER = "_newsmill"
 REJECTS_FOLDER = "_rejects"

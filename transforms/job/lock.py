@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 
 from schemas.errors import NewsmillError
-from transforms import storage
 from transforms.job.job import Output
+from transforms.support import storage
 
 
 @contextlib.contextmanager

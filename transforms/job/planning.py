@@ -8,7 +8,7 @@ from schemas.errors import NewsmillError
 from transforms.job.job import Job, read_json
 from transforms.job.staging import Entry, read_index, read_split_lists
 from transforms.job.units import Unit
-from transforms.splits import Method, list_key
+from transforms.readers.splits import Method, list_key
 
 _EXAMPLES = 100
 _QUALITY = "The models expect ordinary text, so annotation quality suffers."

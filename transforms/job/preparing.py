@@ -9,9 +9,9 @@ from dataclasses import asdict
 from schemas.manifest import RELEASE, Manifest
 from transforms.job.claiming import claim_output
 from transforms.job.job import Identity, Job, Output, Settings
-from transforms.job.listing import find_split_lists, list_inputs
 from transforms.readers.files import InputFile
-from transforms.splits import SplitLists
+from transforms.readers.listing import find_split_lists, list_inputs
+from transforms.readers.splits import SplitLists
 
 # Units are sized so that a job has about this many, whatever the number of workers.
 _UNITS = 96

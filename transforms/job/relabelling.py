@@ -16,7 +16,6 @@ from schemas.dataset import parse_shard
 from schemas.errors import DatasetError, NewsmillError
 from schemas.manifest import MANIFEST_NAME, RELEASE, UNIT_NAME, Manifest, Shard
 from schemas.records import Document
-from transforms import storage
 from transforms.articles import Reject
 from transforms.batches import Batch
 from transforms.cleaning import clean_summary
@@ -24,13 +23,14 @@ from transforms.cleaning.characters import looks_tokenised
 from transforms.job.job import REJECTS_FOLDER, Identity, Job, Output, Settings, read_json
 from transforms.job.planning import Plan, write_plan
 from transforms.job.units import Unit
-from transforms.lean_imports import hiding
 from transforms.readers.rows import Columns
 from transforms.readers.summaries import Summaries, read_summaries
-from transforms.stopwatch import Stopwatch
+from transforms.support import storage
+from transforms.support.lean_imports import hiding
+from transforms.support.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
-    from transforms.parsing import Parser
+    from transforms.annotation.parsing import Parser
 
 _CHARS_OF_WORK_A_WORD = 0.2  # In annotation's terms, for choosing the number of workers.
 
@@ -175,6 +175,6 @@ def load_shard_unit(job: Job, unit: Unit) -> Batch[Document]:
 def _parser() -> "Parser":
     """Only new summaries need spaCy, for their tokens and lemmas."""
     with hiding("torch"):
-        from transforms.parsing import Parser
+        from transforms.annotation.parsing import Parser
 
     return Parser()

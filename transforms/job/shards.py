@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 from schemas.arrow import to_table
 from schemas.manifest import UNIT_NAME, Shard
 from schemas.records import SPLITS, Document
-from transforms import storage
 from transforms.batches import Batch
 from transforms.job.job import REJECTS_FOLDER, Job, Output, read_json
-from transforms.stopwatch import Stopwatch
+from transforms.support import storage
+from transforms.support.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True)

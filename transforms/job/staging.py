@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from transforms import storage
 from transforms.articles import Article, Reject
 from transforms.cleaning.characters import looks_lower_cased, looks_tokenised
 from transforms.job.job import Job, read_json
 from transforms.job.shards import finished_receipt
 from transforms.job.units import unit_path, write_unit
 from transforms.readers.files import InputFile, read_file
-from transforms.splits import SplitLists
+from transforms.readers.splits import SplitLists
+from transforms.support import storage
 
 _DOCUMENT_OVERHEAD = 200  # In characters: even a tiny document or a reject costs something.
 _NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())

@@ -5,11 +5,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from transforms import storage
 from transforms.articles import Article, Reason, Reject
 from transforms.batches import Batch
 from transforms.job.job import Job
-from transforms.stopwatch import Stopwatch
+from transforms.support import storage
+from transforms.support.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True)

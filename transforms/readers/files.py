@@ -11,7 +11,6 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from schemas.errors import NewsmillError
-from transforms import storage
 from transforms.articles import Article, Reason, Reject, vet
 from transforms.readers.archives import read_archive
 from transforms.readers.decoding import decompressed, name_as_text
@@ -20,6 +19,7 @@ from transforms.readers.pairs import read_pair
 from transforms.readers.rows import Columns, row_article
 from transforms.readers.single import read_single
 from transforms.readers.tables import csv_rows, json_rows, parquet_rows
+from transforms.support import storage
 
 TABLES = {Format.PARQUET: parquet_rows, Format.JSON_LINES: json_rows, Format.CSV: csv_rows}
 DAMAGE = (

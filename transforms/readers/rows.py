@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from transforms.articles import Article, Reason, Reject
-from transforms.splits import SHA1, split_named
+from transforms.readers.splits import SHA1, split_named
 
 
 @dataclass(frozen=True)

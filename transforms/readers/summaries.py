@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from schemas.errors import NewsmillError
-from transforms import storage
 from transforms.articles import MAX_SUMMARY_CHARS, Reject
 from transforms.readers.files import DAMAGE, TABLES
 from transforms.readers.formats import detect_format
 from transforms.readers.rows import Columns, row_article
+from transforms.support import storage
 
 Summaries = dict[str, list[str] | str]
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from schemas.errors import NewsmillError
 from schemas.records import Document
-from transforms import storage
 from transforms.readers.decoding import open_text
 from transforms.readers.files import DAMAGE
+from transforms.support import storage
 
 
 class Generated(NamedTuple):

@@ -1,0 +1,1 @@
+"""Where a job runs: this machine's cores, Dask or Dataflow."""

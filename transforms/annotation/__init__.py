@@ -1,0 +1,1 @@
+"""From cleaned text to a row: tokens, sentences, syntax, events and EDUs."""

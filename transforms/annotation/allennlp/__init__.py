@@ -1,0 +1,1 @@
+"""Reads an AllenNLP `srl_bert` archive, for `--srl_archive`."""

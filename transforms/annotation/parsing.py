@@ -1,0 +1,173 @@
+"""Tokens, sentences, lemmas, entities and a dependency parse, from spaCy."""
+
+import functools
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import spacy
+from spacy.attrs import DEP, HEAD, NORM, ORTH, SENT_START, TAG
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import NumpyOps
+
+from schemas.records import Entity, SummarySentence
+from transforms.annotation.boundaries import BEGINS, CONTINUES, sentence_starts
+from transforms.annotation.sentence import Sentence
+from transforms.annotation.spacy_model import find_model
+
+# spaCy keeps every word that it has seen, so the model is loaded afresh past this many strings.
+_MAX_STRINGS = 400_000
+_NETWORKS = ("tok2vec", "tagger", "parser", "ner")
+_BATCH_SENTENCES = 64
+# spaCy takes quadratic time on a long run without white space, so such a run is one token.
+_ENDLESS_WORD = re.compile(r"(?<!\S)(\S{400,})")
+_ABBREVIATIONS = (
+    "Sgt. Lt. Col. Capt. Maj. Cpl. Pfc. Pvt. Spc. Cmdr. Brig. Det. Supt. Insp. Atty. Hon. "
+    "Sens. Reps. Govs. Drs. Sr. Ft. Ave. Blvd. Dept. Tex."
+)
+
+
+class Tokens(NamedTuple):
+    """Words with their offsets in a text and their marks from `boundaries`."""
+
+    words: list[str]
+    starts: list[int]
+    marks: list[int]
+
+    @classmethod
+    def one_sentence(cls, words: list[str], starts: list[int]) -> "Tokens":
+        """Tokens that the parser must keep together."""
+        return cls(words, starts, [BEGINS] + [CONTINUES] * (len(words) - 1))
+
+
+class Parser:
+    """spaCy's small English model. A text's analysis depends on that text alone."""
+
+    def __init__(self, model: Path | None = None) -> None:
+        self._model = model or find_model()
+        self._nlp = _load(self._model)
+        self._lemma = functools.lru_cache(maxsize=200_000)(self._lemmatise)
+
+    def parse(self, text: str) -> list[Sentence]:
+        """The sentences of `text`. A paragraph break ends one; a single newline does not."""
+        words, starts = self.tokenise(text)
+        marks = sentence_starts(text, words, starts)
+        cuts = [index for index, mark in enumerate(marks) if mark == BEGINS] + [len(words)]
+        return self.parse_tokens(
+            [Tokens(words[a:b], starts[a:b], marks[a:b]) for a, b in itertools.pairwise(cuts)]
+        )
+
+    def tokenise(self, text: str) -> tuple[list[str], list[int]]:
+        """The words of `text`, without white space, and their offsets."""
+        if len(self._nlp.vocab.strings) > _MAX_STRINGS:
+            self._nlp = _load(self._model)
+        words, starts, offset = [], [], 0
+        for index, part in enumerate(_ENDLESS_WORD.split(text)):
+            found = (
+                [(part, 0)] if index % 2 else [(t.text, t.idx) for t in self._nlp.tokenizer(part)]
+            )
+            for word, start in found:
+                if not word.isspace():
+                    words.append(word)
+                    starts.append(offset + start)
+            offset += len(part)
+        return words, starts
+
+    def parse_tokens(self, runs: Sequence[Tokens]) -> list[Sentence]:
+        """Parses runs of tokens, each of one or more sentences.
+
+        The parser and the entity recogniser advance all runs of a batch in step, which is
+        several times as fast as one pass over a whole article.
+        """
+        sentences: list[Sentence] = []
+        for first in range(0, len(runs), _BATCH_SENTENCES):
+            batch = runs[first : first + _BATCH_SENTENCES]
+            docs = self._apply(_NETWORKS, batch)
+            for run, doc in zip(batch, docs, strict=True):
+                sentences.extend(self._sentences(run, doc))
+        return sentences
+
+    def parse_summary(self, summary: list[str] | str) -> list[SummarySentence]:
+        """Tokens and lemmas for each sentence of a summary. Prose is first split into sentences."""
+        if isinstance(summary, str):
+            bounds = [(s.starts[0], s.starts[-1] + len(s.words[-1])) for s in self.parse(summary)]
+            summary = [summary[start:end] for start, end in bounds]
+        texts = [text for text in summary if text.strip()]
+        runs = [Tokens.one_sentence(*self.tokenise(text)) for text in texts]
+        docs = self._apply(("tok2vec", "tagger"), runs)
+        return [
+            SummarySentence(text, run.words, [self._lemma(t.text, t.tag_) for t in doc])
+            for text, run, doc in zip(texts, runs, docs, strict=True)
+        ]
+
+    def _apply(self, components: Sequence[str], runs: Sequence[Tokens]) -> list[Doc]:
+        docs = [self._doc(run) for run in runs]
+        for name in components:
+            component = self._nlp.get_pipe(name)
+            docs = list(component.pipe(docs, batch_size=_BATCH_SENTENCES))  # type: ignore[attr-defined]
+        return docs
+
+    def _doc(self, run: Tokens) -> Doc:
+        ends = (start + len(word) for word, start in zip(run.words, run.starts, strict=True))
+        spaces = [end < start for end, start in zip(ends, run.starts[1:], strict=False)]
+        return Doc(self._nlp.vocab, run.words, [*spaces, False], sent_starts=list(run.marks))
+
+    def _sentences(self, run: Tokens, doc: Doc) -> Iterator[Sentence]:
+        strings = self._nlp.vocab.strings
+        columns = doc.to_array([TAG, DEP, HEAD, SENT_START])
+        tags = [strings[tag] for tag in columns[:, 0].tolist()]
+        whole = Sentence(
+            run.words,
+            run.starts,
+            list(map(self._lemma, run.words, tags)),
+            tags,
+            [strings[dep] for dep in columns[:, 1].tolist()],
+            (columns[:, 2].astype(np.int64) + np.arange(len(doc))).tolist(),
+            [Entity(entity.start, entity.end, entity.label_) for entity in doc.ents],
+        )
+        chosen = np.flatnonzero(columns[:, 3] == 1).tolist()
+        cuts = [index for index in chosen if index and run.marks[index] != CONTINUES]
+        for start, end in itertools.pairwise([0, *cuts, len(doc)]):
+            yield whole.slice(start, end)
+
+    def _lemmatise(self, word: str, tag: str) -> str:
+        """spaCy's lemma. Its rules cost more than its parser, so each pair is looked up once."""
+        doc = Doc(self._nlp.vocab, [word], tags=[tag])
+        for name in ("attribute_ruler", "lemmatizer"):
+            doc = self._nlp.get_pipe(name)(doc)
+        return doc[0].lemma_ or word
+
+
+def _load(model: Path) -> Language:
+    nlp = spacy.load(model, exclude=["senter"])
+    _speed_up(nlp)
+    _adapt_tokenizer(nlp)
+    return nlp
+
+
+def _speed_up(nlp: Any) -> None:
+    # NumPy's OpenBLAS multiplies these matrices several times as fast as the BLIS in spaCy.
+    ops = NumpyOps(use_blis=False)
+    for name in _NETWORKS:
+        for layer in nlp.get_pipe(name).model.walk():
+            layer.ops = ops
+    index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")
+    for pos, lemmas in list(index.items()):
+        index[pos] = set(lemmas)  # They were lists, which each lookup searched from end to end.
+
+
+def _adapt_tokenizer(nlp: Any) -> None:
+    """Docs are built from bare words, so the tokenizer's norms move into the vocabulary."""
+    rules, norms = nlp.tokenizer.rules, defaultdict(set)
+    for piece in itertools.chain.from_iterable(rules.values()):
+        if NORM in piece and any(mark in piece[ORTH] for mark in "'\u2019."):
+            norms[piece[ORTH]].add(piece[NORM])
+    for word, choices in norms.items():
+        if len(choices) == 1:
+            nlp.vocab[word].norm_ = choices.pop()
+    nlp.tokenizer.rules = rules | {word: [{ORTH: word}] for word in _ABBREVIATIONS.split()}

@@ -1,0 +1,1 @@
+"""Everything in a row that depends on the summary: salience labels and oracles."""

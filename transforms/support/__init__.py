@@ -1,0 +1,1 @@
+"""What every stage leans on. It imports none of them."""
