@@ -43,6 +43,7 @@ class Article:
     split: str | None = None
     date: str | None = None  # YYYYMMDD
     source: str = ""
+    metadata: str | None = None  # A JSON object of the columns that the user keeps.
 
     def reject(self, reason: Reason, detail: str) -> Reject:
         """The record that takes this article's place."""
