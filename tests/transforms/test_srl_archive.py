@@ -182,6 +182,4 @@ def test_bad_encoder_and_tokenizer_are_refused(tmp_path):
 def test_checking_needs_no_torch():
     module = "transforms.annotation.allennlp.archive_files"
     code = f"import sys, {module}; sys.exit('torch' in sys.modules)"
-        "import sys, transforms.annotation.allennlp.archive_files; sys.exit('torch' in sys.modules)"
-    )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
