@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import sample_stories
-from models.edusum.rouge import score_summary
+from models.edusum.evaluation.rouge import score_summary
 from transforms.annotation.parsing import Parser
 from transforms.articles import Article
 from transforms.cleaning import clean_article

@@ -9,8 +9,8 @@ from typing import Any
 from models.common.examples import Examples
 from models.common.files import write_json, write_json_lines, write_text
 from models.common.shards import Shards
-from models.edusum import evaluation
-from models.edusum.evaluation import LEAD, ORACLE, SHORT_LEAD, lead_table, score_table
+from models.edusum.evaluation import scores as evaluation
+from models.edusum.evaluation.scores import LEAD, ORACLE, SHORT_LEAD, lead_table, score_table
 from models.edusum.inputs import DOCUMENTS, article_example
 from models.edusum.settings import GROUPINGS, STAGES
 from models.edusum.stages import Stages

@@ -14,10 +14,10 @@ from models.common.settings import Schedule, flatten
 from models.common.shards import Shards
 from models.common.training import fit, mean_loss
 from models.edusum import systems
-from models.edusum.agent import Agent
-from models.edusum.fusion import Fusion
+from models.edusum.fusion.pointer_generator import Fusion
 from models.edusum.inputs import DOCUMENTS, fusion_pairs
-from models.edusum.selector import Selector
+from models.edusum.rl.agent import Agent
+from models.edusum.selection.pointer import Selector
 from models.edusum.settings import Settings
 from models.edusum.summariser import Summariser
 from models.edusum.systems import System

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from models.common.examples import Example
-from models.edusum.actions import Rules
-from models.edusum.decoding import Words, decode, least_repetitive
-from models.edusum.fusion import Fusion
-from models.edusum.selector import Selector
+from models.edusum.fusion.beam import Words, decode, least_repetitive
+from models.edusum.fusion.pointer_generator import Fusion
+from models.edusum.selection.actions import Rules
+from models.edusum.selection.pointer import Selector
 from models.edusum.sentences import detokenised, joined
 
 _FUSION_ALLOWANCE = 1.25  # Fusion drops about a fifth of what it is given.

@@ -11,8 +11,8 @@ from models.common.event_features import check_features
 from models.common.run_folder import best_checkpoint
 from models.common.settings import updated
 from models.common.shards import Shards
-from models.edusum.fusion import Fusion
-from models.edusum.selector import Selector
+from models.edusum.fusion.pointer_generator import Fusion
+from models.edusum.selection.pointer import Selector
 from models.edusum.settings import GROUPINGS, Settings
 from models.edusum.summariser import Summariser
 from models.edusum.vocabulary import Vocabulary

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from models.common.settings import updated
-from models.edusum.decoding import decode, least_repetitive
-from models.edusum.fusion import Fusion
-from models.edusum.rouge import METRICS, rouge_1, rouge_l, score_summary, stems
+from models.edusum.evaluation.rouge import METRICS, rouge_1, rouge_l, score_summary, stems
+from models.edusum.fusion.beam import decode, least_repetitive
+from models.edusum.fusion.pointer_generator import Fusion
 from models.edusum.sentences import detokenised, joined
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import START, Vocabulary

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from models.common.settings import updated
 from models.common.shards import Shards
-from models.edusum.actions import FIRST_EDU, STOP, TRUNCATE, Rules, to_actions, to_groups
-from models.edusum.agent import Agent
 from models.edusum.inputs import DOCUMENTS, article_example, oracle_groups
-from models.edusum.rewards import returns, rewards
-from models.edusum.selector import Selector
+from models.edusum.rl.agent import Agent
+from models.edusum.rl.rewards import returns, rewards
+from models.edusum.selection.actions import FIRST_EDU, STOP, TRUNCATE, Rules, to_actions, to_groups
+from models.edusum.selection.pointer import Selector
 from models.edusum.settings import GROUPINGS, RlSettings, SelectorSettings, Settings
 from models.edusum.summariser import Summariser
 from models.edusum.vocabulary import Vocabulary

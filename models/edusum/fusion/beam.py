@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from models.edusum.fusion import Fusion
+from models.edusum.fusion.pointer_generator import Fusion
 from models.edusum.inputs import Edu
 from models.edusum.vocabulary import END, PAD, START, UNKNOWN
 

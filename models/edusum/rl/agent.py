@@ -7,10 +7,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from models.common.examples import Example, Examples
-from models.edusum.actions import TRUNCATE, to_groups
-from models.edusum.rewards import returns, rewards, summary_score
-from models.edusum.rouge import stems
-from models.edusum.selector import Episodes
+from models.edusum.evaluation.rouge import stems
+from models.edusum.rl.rewards import returns, rewards, summary_score
+from models.edusum.selection.actions import TRUNCATE, to_groups
+from models.edusum.selection.pointer import Episodes
 from models.edusum.settings import RlSettings
 from models.edusum.summariser import Summariser
 

@@ -11,8 +11,8 @@ from models.common.examples import Example, Examples
 from models.common.markdown import table
 from models.common.progress import Progress
 from models.common.significance import Scores, bootstrap_interval, permutation_test
+from models.edusum.evaluation.rouge import METRICS, score_summary, stems
 from models.edusum.inputs import worthwhile
-from models.edusum.rouge import METRICS, score_summary, stems
 from models.edusum.sentences import joined
 from models.edusum.summariser import Summary
 

@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Sequence
 
-from models.edusum.actions import TRUNCATE
-from models.edusum.rouge import rouge_1, rouge_l
+from models.edusum.evaluation.rouge import rouge_1, rouge_l
+from models.edusum.selection.actions import TRUNCATE
 
 Sentences = Sequence[Sequence[str]]  # As stems.
 

@@ -10,8 +10,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from models.common.examples import Example
-from models.edusum.event_reader import EventReader
 from models.edusum.lstms import BiLstm
+from models.edusum.selection.event_reader import EventReader
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import PAD, Vocabulary
 

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from models.common.examples import Example
-from models.edusum.actions import FIRST_EDU, STOP, Rules, to_actions, to_groups
-from models.edusum.edu_encoder import EduEncoder, Encoding
-from models.edusum.event_reader import salience_loss
 from models.edusum.inputs import oracle_groups
 from models.edusum.lstms import DecoderLstm, State
+from models.edusum.selection.actions import FIRST_EDU, STOP, Rules, to_actions, to_groups
+from models.edusum.selection.edu_encoder import EduEncoder, Encoding
+from models.edusum.selection.event_reader import salience_loss
 from models.edusum.settings import Settings
 from models.edusum.vocabulary import Vocabulary
 

@@ -1,0 +1,1 @@
+"""ROUGE, the baselines, and the scoring of anyone's summaries."""

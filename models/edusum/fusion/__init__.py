@@ -1,0 +1,1 @@
+"""The ways to make one sentence of a group of EDUs."""

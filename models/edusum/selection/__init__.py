@@ -1,0 +1,1 @@
+"""The selectors: clauses by expected ROUGE, and the paper's pointer over EDUs."""
