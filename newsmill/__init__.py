@@ -1,0 +1,1 @@
+"""The front door: the `newsmill` command, and `analyse`."""
