@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from schemas.command import command_name
 from schemas.errors import NewsmillError
 from schemas.flags import SWITCH, number
 from transforms.job.job import Settings
@@ -22,7 +23,7 @@ DASK_RUNNER = "apache_beam.runners.dask.dask_runner.DaskRunner"
 def beam_command(name: str, description: str) -> argparse.ArgumentParser:
     """A parser with no flags yet."""
     return argparse.ArgumentParser(
-        prog=f"python -m pipelines.{name}",
+        prog=command_name(f"pipelines.{name}"),
         description=description,
         epilog="Beam's own flags pass through, such as --direct_num_workers, --project and "
         "--dask_client_address. --help_beam lists them.",

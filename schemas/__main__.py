@@ -4,11 +4,12 @@ import argparse
 import sys
 
 from schemas import Dataset, DatasetError, validate_dataset
+from schemas.command import command_name
 
 
 def main() -> int:
     """Prints each fault, and returns 1 if there is any."""
-    parser = argparse.ArgumentParser(prog="python -m schemas", description=__doc__)
+    parser = argparse.ArgumentParser(prog=command_name("schemas"), description=__doc__)
     parser.add_argument("shards", help="the output folder of a job")
     parser.add_argument("--allow_unfinished", action="store_true", help="accept no manifest")
     flags = parser.parse_args()
