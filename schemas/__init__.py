@@ -4,13 +4,23 @@ from schemas.arrow import FORMAT_VERSION, SCHEMA
 from schemas.dataset import Dataset, read_documents
 from schemas.errors import DatasetError, NewsmillError
 from schemas.manifest import Manifest, Shard
-from schemas.records import SPLITS, Document, Entity, Event, OracleGroup, Span, SummarySentence
+from schemas.records import (
+    SPLITS,
+    Argument,
+    Document,
+    Entity,
+    Event,
+    OracleGroup,
+    Span,
+    SummarySentence,
+)
 from schemas.validation import validate_dataset, validate_document
 
 __all__ = [
     "FORMAT_VERSION",
     "SCHEMA",
     "SPLITS",
+    "Argument",
     "Dataset",
     "DatasetError",
     "Document",

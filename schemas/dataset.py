@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from schemas.arrow import VERSION_KEY, to_documents
+from schemas.arrow import VERSION_KEY, to_documents, upgrade
 from schemas.errors import DatasetError
 from schemas.manifest import MANIFEST_NAME, Manifest, check_version
 from schemas.records import SPLITS, Document
@@ -116,7 +116,8 @@ def parse_shard(
         if version is None:
             raise DatasetError(f"{where} is not a newsmill shard.")
         check_version(int(version), where)
-        yield from shard.iter_batches(_BATCH_ROWS, columns=columns)
+        for rows in shard.iter_batches(_BATCH_ROWS, columns=columns):
+            yield upgrade(rows, columns)
     except (pa.ArrowException, OSError) as error:
         raise DatasetError(f"{where} is damaged: {error}") from error
 

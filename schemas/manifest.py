@@ -8,7 +8,7 @@ from typing import Any
 from schemas.arrow import FORMAT_VERSION
 from schemas.errors import DatasetError
 
-RELEASE = "0.2.0"  # Raise it when rows change, so that no dataset mixes two releases' rows.
+RELEASE = "0.3.0"  # Raise it when rows change, so that no dataset mixes two releases' rows.
 MANIFEST_NAME = "_manifest.json"
 # What a shard or a file of rejects is called, less its suffix.
 UNIT_NAME = re.compile(r"part-[0-9a-f]{8}-\d{5,}-\d{5,}")

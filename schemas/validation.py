@@ -1,11 +1,13 @@
 """Checks documents and datasets against what `docs/shards.md` promises."""
 
+import datetime
 import itertools
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from schemas.dataset import Dataset
-from schemas.records import SPLITS, Document, Entity, Span
+from schemas.records import SPLITS, Argument, Document, Entity, Event, Span
 
 
 def validate_dataset(dataset: Dataset) -> Iterator[str]:
@@ -30,7 +32,8 @@ def validate_dataset(dataset: Dataset) -> Iterator[str]:
 
 def validate_document(document: Document) -> list[str]:
     """The document's faults, in words. The list is empty for a sound one."""
-    return [*_text_faults(document), *_event_faults(document), *_oracle_faults(document)]
+    checks = (_text_faults, _origin_faults, _syntax_faults, _event_faults, _oracle_faults)
+    return [fault for check in checks for fault in check(document)]
 
 
 def _text_faults(document: Document) -> Iterator[str]:
@@ -56,6 +59,26 @@ def _text_faults(document: Document) -> Iterator[str]:
         yield "a summary sentence's tokens and lemmas differ in length"
 
 
+def _origin_faults(document: Document) -> Iterator[str]:
+    if document.date is not None and not _is_iso_date(document.date):
+        yield f"the date {document.date!r} is not a day as YYYY-MM-DD"
+    if document.metadata is not None and not _is_json_object(document.metadata):
+        yield "metadata is not a JSON object"
+
+
+def _syntax_faults(document: Document) -> Iterator[str]:
+    columns, heads = (document.tags, document.deps, document.heads), document.heads
+    if any(column is not None and len(column) != len(document.tokens) for column in columns):
+        yield "tags, deps or heads are not one a token"
+    elif heads is not None and _partitions(document.sentences, len(heads)):
+        if any(
+            not s.start <= h < s.end for s in document.sentences for h in heads[s.start : s.end]
+        ):
+            yield "a token's head is outside its sentence"
+        elif _has_cycle(heads):
+            yield "heads form a cycle"
+
+
 def _event_faults(document: Document) -> Iterator[str]:
     if not _rises([event.trigger.start for event in document.events], len(document.tokens)):
         yield "events are not in text order"
@@ -65,7 +88,9 @@ def _event_faults(document: Document) -> Iterator[str]:
         ):
             yield f"event {index} names a sentence or EDU that does not exist"
             continue
-        spans = (event.trigger, event.subject, event.object, event.time, event.location)
+        spans: list[Span | Argument | None]
+        spans = [event.trigger, event.subject, event.object, event.time, event.location]
+        spans += event.arguments or []
         if not all(_inside(span, document.sentences[event.sentence]) for span in spans if span):
             yield f"event {index} has a span outside its sentence"
         if not _inside(event.trigger, document.edus[event.edu]):
@@ -79,6 +104,16 @@ def _event_faults(document: Document) -> Iterator[str]:
             yield f"event {index} has a parent score that is not its number of children"
         if (event.salient is None) == bool(document.summary):
             yield f"event {index} must have a salience label exactly when there is a summary"
+        yield from (f"event {index} {fault}" for fault in _confidence_faults(event))
+
+
+def _confidence_faults(event: Event) -> Iterator[str]:
+    of_children = event.child_confidences
+    if of_children is not None and len(of_children) != len(event.children or []):
+        yield "has not one confidence for each child"
+    confidences = (event.confidence, event.frame_confidence, *(of_children or []))
+    if not all(value is None or 0 <= value <= 1 for value in confidences):
+        yield "has a confidence that is not a probability"
 
 
 def _oracle_faults(document: Document) -> Iterator[str]:
@@ -94,7 +129,29 @@ def _oracle_faults(document: Document) -> Iterator[str]:
             yield f"{name} are not distinct sentences in order"
 
 
-def _inside(inner: Span | Entity, outer: Span) -> bool:
+def _is_iso_date(text: str) -> bool:
+    try:
+        return datetime.date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+def _is_json_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _has_cycle(heads: Sequence[int]) -> bool:
+    """Doubling the steps taken brings every token of a tree to its root."""
+    above = heads
+    for _ in range(len(heads).bit_length()):
+        above = [above[token] for token in above]
+    return any(heads[token] != token for token in above)
+
+
+def _inside(inner: Span | Entity | Argument, outer: Span) -> bool:
     return outer.start <= inner.start < inner.end <= outer.end
 
 

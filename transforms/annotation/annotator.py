@@ -1,5 +1,6 @@
 """Turns an article into a row: parse, tag and event features."""
 
+import datetime
 import functools
 import itertools
 import threading
@@ -82,6 +83,12 @@ class Annotator:
                 oracle_groups=[],
                 oracle_sentences=[],
                 event_oracle_sentences=[],
+                source=article.source or None,
+                date=_iso_date(article.date),
+                metadata=article.metadata,
+                tags=[tag for sentence in sentences for tag in sentence.tags],
+                deps=[dep for sentence in sentences for dep in sentence.deps],
+                heads=[at + h for at, s in zip(edges, sentences, strict=False) for h in s.heads],
             )
 
     def mentions(self, sentences: Sequence[Sentence], taggings: Sequence[Tagging]) -> list[Mention]:
@@ -119,3 +126,11 @@ def shared_annotator(settings: AnnotationSettings) -> Annotator:
 
 def _between(edges: Sequence[int]) -> list[Span]:
     return [Span(start, end) for start, end in itertools.pairwise(edges)]
+
+
+def _iso_date(date: str | None) -> str | None:
+    """None also for digits that name no day."""
+    try:
+        return datetime.date.fromisoformat(date or "").isoformat()
+    except ValueError:
+        return None

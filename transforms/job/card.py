@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from importlib import resources
 from string import Template
 
+from schemas.arrow import meanings
 from schemas.manifest import Manifest
+from schemas.records import Document, Event
 from transforms.job.job import Output, Settings
 
 
@@ -26,6 +28,8 @@ def write_card(output: Output, manifest: Manifest) -> None:
     text = Template(template).substitute(
         format_version=manifest.format_version,
         counts=_rows((name, f"{count:,}") for name, count in counts),
+        columns=_rows((f"`{name}`", text) for name, text in meanings(Document).items()),
+        event_fields=_rows((f"`{name}`", text) for name, text in meanings(Event).items()),
         settings=_rows((f"`{name}`", _code(value)) for name, value in settings.items()),
         models=_rows((name, _code(value)) for name, value in manifest.models.items()),
         # Only names: a card is published, and a path may say whose machine it was.

@@ -5,10 +5,7 @@ import json
 from collections import Counter
 from dataclasses import asdict, dataclass
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from schemas.arrow import to_table
+from schemas.arrow import to_parquet, to_table
 from schemas.manifest import UNIT_NAME, Shard
 from schemas.records import SPLITS, Document
 from transforms.batches import Batch
@@ -36,9 +33,7 @@ def write_shard(output: Output, batch: Batch[Document]) -> Receipt:
     watch, shard, content = Stopwatch(), None, b""
     with watch.time("write"):
         if batch.items:
-            sink = pa.BufferOutputStream()
-            pq.write_table(to_table(batch.items), sink, compression="zstd")
-            content, split = sink.getvalue().to_pybytes(), batch.items[0].split
+            content, split = to_parquet(to_table(batch.items)), batch.items[0].split
             checksum = hashlib.sha256(content).hexdigest()
             path = f"{split}/{batch.name}.parquet"
             shard = Shard(path, split, len(batch.items), len(content), checksum)
