@@ -10,9 +10,10 @@ import numpy as np
 from tagger_training import gold
 from tagger_training.examples import EDU_START, SENTENCES_A_CALL
 from tagger_training.gold import Record
-from transforms.annotation.parsing import Parser, Tokens
+from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
 from transforms.annotation.tagger.tagger import Tagger
+from transforms.annotation.tokens import Tokens
 
 _SENTENCES_A_FILE = 12_000
 _LENGTHS = range(7, 81)

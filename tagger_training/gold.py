@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from schemas.errors import NewsmillError
-from transforms.annotation.parsing import Parser, Tokens
+from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
+from transforms.annotation.tokens import Tokens
 
 Record = dict[str, Any]
 

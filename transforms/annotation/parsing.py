@@ -1,12 +1,10 @@
-"""Tokens, sentences, lemmas, entities and a dependency parse, from spaCy."""
+"""Tags, entities and a dependency parse from spaCy's model, for taggers that give none."""
 
-import functools
 import itertools
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import spacy
@@ -16,33 +14,16 @@ from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
 from schemas.records import Entity, SummarySentence
-from transforms.annotation.boundaries import BEGINS, CONTINUES, sentence_starts
+from transforms.annotation.boundaries import CONTINUES
+from transforms.annotation.lemmas import lemma
 from transforms.annotation.sentence import Sentence
 from transforms.annotation.spacy_model import find_model
+from transforms.annotation.tokens import Tokeniser, Tokens
 
 # spaCy keeps every word that it has seen, so the model is loaded afresh past this many strings.
 _MAX_STRINGS = 400_000
 _NETWORKS = ("tok2vec", "tagger", "parser", "ner")
 _BATCH_SENTENCES = 64
-# spaCy takes quadratic time on a long run without white space, so such a run is one token.
-_ENDLESS_WORD = re.compile(r"(?<!\S)(\S{400,})")
-_ABBREVIATIONS = (
-    "Sgt. Lt. Col. Capt. Maj. Cpl. Pfc. Pvt. Spc. Cmdr. Brig. Det. Supt. Insp. Atty. Hon. "
-    "Sens. Reps. Govs. Drs. Sr. Ft. Ave. Blvd. Dept. Tex."
-)
-
-
-class Tokens(NamedTuple):
-    """Words with their offsets in a text and their marks from `boundaries`."""
-
-    words: list[str]
-    starts: list[int]
-    marks: list[int]
-
-    @classmethod
-    def one_sentence(cls, words: list[str], starts: list[int]) -> "Tokens":
-        """Tokens that the parser must keep together."""
-        return cls(words, starts, [BEGINS] + [CONTINUES] * (len(words) - 1))
 
 
 class Parser:
@@ -51,32 +32,15 @@ class Parser:
     def __init__(self, model: Path | None = None) -> None:
         self._model = model or find_model()
         self._nlp = _load(self._model)
-        self._lemma = functools.lru_cache(maxsize=200_000)(self._lemmatise)
+        self._tokeniser = Tokeniser()
 
     def parse(self, text: str) -> list[Sentence]:
         """The sentences of `text`. A paragraph break ends one; a single newline does not."""
-        words, starts = self.tokenise(text)
-        marks = sentence_starts(text, words, starts)
-        cuts = [index for index, mark in enumerate(marks) if mark == BEGINS] + [len(words)]
-        return self.parse_tokens(
-            [Tokens(words[a:b], starts[a:b], marks[a:b]) for a, b in itertools.pairwise(cuts)]
-        )
+        return self.parse_tokens(self._tokeniser.runs(text))
 
     def tokenise(self, text: str) -> tuple[list[str], list[int]]:
         """The words of `text`, without white space, and their offsets."""
-        if len(self._nlp.vocab.strings) > _MAX_STRINGS:
-            self._nlp = _load(self._model)
-        words, starts, offset = [], [], 0
-        for index, part in enumerate(_ENDLESS_WORD.split(text)):
-            found = (
-                [(part, 0)] if index % 2 else [(t.text, t.idx) for t in self._nlp.tokenizer(part)]
-            )
-            for word, start in found:
-                if not word.isspace():
-                    words.append(word)
-                    starts.append(offset + start)
-            offset += len(part)
-        return words, starts
+        return self._tokeniser.tokenise(text)
 
     def parse_tokens(self, runs: Sequence[Tokens]) -> list[Sentence]:
         """Parses runs of tokens, each of one or more sentences.
@@ -84,6 +48,8 @@ class Parser:
         The parser and the entity recogniser advance all runs of a batch in step, which is
         several times as fast as one pass over a whole article.
         """
+        if len(self._nlp.vocab.strings) > _MAX_STRINGS:
+            self._nlp = _load(self._model)
         sentences: list[Sentence] = []
         for first in range(0, len(runs), _BATCH_SENTENCES):
             batch = runs[first : first + _BATCH_SENTENCES]
@@ -101,7 +67,7 @@ class Parser:
         runs = [Tokens.one_sentence(*self.tokenise(text)) for text in texts]
         docs = self._apply(("tok2vec", "tagger"), runs)
         return [
-            SummarySentence(text, run.words, [self._lemma(t.text, t.tag_) for t in doc])
+            SummarySentence(text, run.words, [lemma(t.text, t.tag_) for t in doc])
             for text, run, doc in zip(texts, runs, docs, strict=True)
         ]
 
@@ -124,7 +90,7 @@ class Parser:
         whole = Sentence(
             run.words,
             run.starts,
-            list(map(self._lemma, run.words, tags)),
+            list(map(lemma, run.words, tags)),
             tags,
             [strings[dep] for dep in columns[:, 1].tolist()],
             (columns[:, 2].astype(np.int64) + np.arange(len(doc))).tolist(),
@@ -135,18 +101,11 @@ class Parser:
         for start, end in itertools.pairwise([0, *cuts, len(doc)]):
             yield whole.slice(start, end)
 
-    def _lemmatise(self, word: str, tag: str) -> str:
-        """spaCy's lemma. Its rules cost more than its parser, so each pair is looked up once."""
-        doc = Doc(self._nlp.vocab, [word], tags=[tag])
-        for name in ("attribute_ruler", "lemmatizer"):
-            doc = self._nlp.get_pipe(name)(doc)
-        return doc[0].lemma_ or word
-
 
 def _load(model: Path) -> Language:
-    nlp = spacy.load(model, exclude=["senter"])
+    nlp = spacy.load(model, exclude=["senter", "attribute_ruler", "lemmatizer"])
     _speed_up(nlp)
-    _adapt_tokenizer(nlp)
+    _keep_norms(nlp)
     return nlp
 
 
@@ -156,12 +115,9 @@ def _speed_up(nlp: Any) -> None:
     for name in _NETWORKS:
         for layer in nlp.get_pipe(name).model.walk():
             layer.ops = ops
-    index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")
-    for pos, lemmas in list(index.items()):
-        index[pos] = set(lemmas)  # They were lists, which each lookup searched from end to end.
 
 
-def _adapt_tokenizer(nlp: Any) -> None:
+def _keep_norms(nlp: Any) -> None:
     """Docs are built from bare words, so the tokenizer's norms move into the vocabulary."""
     rules, norms = nlp.tokenizer.rules, defaultdict(set)
     for piece in itertools.chain.from_iterable(rules.values()):
@@ -170,4 +126,3 @@ def _adapt_tokenizer(nlp: Any) -> None:
     for word, choices in norms.items():
         if len(choices) == 1:
             nlp.vocab[word].norm_ = choices.pop()
-    nlp.tokenizer.rules = rules | {word: [{ORTH: word}] for word in _ABBREVIATIONS.split()}
