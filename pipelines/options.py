@@ -10,7 +10,7 @@ from schemas.command import command_name
 from schemas.errors import NewsmillError
 from schemas.flags import SWITCH, number
 from transforms.job.job import Settings
-from transforms.labelling.labels import ORACLES, SALIENT_BY
+from transforms.labelling.settings import ORACLES, SALIENT_BY
 from transforms.readers.rows import Columns
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from transforms.articles import Article, Reason, Reject, vet
 from transforms.cleaning import clean_article
 from transforms.labelling.labels import label_document
 from transforms.labelling.rouge import load_stemmer
+from transforms.labelling.settings import LabelSettings
 from transforms.support.lean_imports import hiding
 from transforms.support.stopwatch import Stopwatch
 
@@ -60,7 +61,8 @@ def label_batch(
     with watch.time("start_up"):
         load_stemmer()
     label = watch.time("oracles")(label_document)
-    return _each(batch, lambda document: label(document, oracle_min_gain, **choices), watch)
+    settings = LabelSettings(oracle_min_gain, **choices)
+    return _each(batch, lambda document: label(document, settings), watch)
 
 
 def _each(batch: Batch[Any], step: Callable[[Any], Any], watch: Stopwatch) -> Batch[Any]:

@@ -4,7 +4,7 @@ import apache_beam as beam
 
 from transforms.annotation.settings import AnnotationSettings
 from transforms.batches import annotate_batch, clean_batch, label_batch
-from transforms.labelling.labels import check_labelling
+from transforms.labelling.settings import LabelSettings
 
 
 class CleanArticles(beam.PTransform):
@@ -38,7 +38,7 @@ class LabelDocuments(beam.PTransform):
         salient_by: str = "lemma",
     ) -> None:
         super().__init__()
-        check_labelling(oracle_min_gain, oracle, salient_by)
+        LabelSettings(oracle_min_gain, oracle, oracle_reuse, salient_by)
         self._min_gain = oracle_min_gain
         self._choices = {"oracle": oracle, "oracle_reuse": oracle_reuse, "salient_by": salient_by}
 

@@ -18,6 +18,7 @@ from schemas.feature_means import SCALAR_FEATURES
 from tests.shard_files import without_summary, write_dataset
 from transforms.api import annotate_text
 from transforms.labelling.labels import label_document
+from transforms.labelling.settings import LabelSettings
 
 SYSTEMS = {head: Settings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
 SYSTEMS["paper"] = replace(PAPER, layers=2, window=32, trigger_size=8)
@@ -103,7 +104,9 @@ def test_the_word_graph_never_reads_the_summary_and_has_its_share(detector, docu
 
 def test_the_word_graph_learns_the_shards_own_labels(detector):
     document = annotate_text("Police investigated it.", ["The investigation goes on"])
-    example = detector(Settings()).example(label_document(document, salient_by="stem"))
+    example = detector(Settings()).example(
+        label_document(document, LabelSettings(salient_by="stem"))
+    )
     assert example["word_labels"].tolist() == [False, True, False, False]
 
 

@@ -11,6 +11,7 @@ from schemas import Dataset, validate_dataset
 from tests.jobs import STORY, annotate, rejects, relabel, rows, shard_times, write_files
 from transforms.api import annotate_text
 from transforms.labelling.labels import label_document
+from transforms.labelling.settings import LabelSettings
 
 
 def test_equal_settings_give_equal_rows_without_a_model(sample_output, tmp_path, monkeypatch):
@@ -41,7 +42,7 @@ def test_relabelling_equals_annotating_and_can_be_undone(flags, sample_output, t
 def test_stems_match_where_lemmas_do_not():
     document = annotate_text("Police investigated the fire.", ["The investigation goes on"])
     assert document.events[0].salient is False
-    assert label_document(document, salient_by="stem").events[0].salient is True
+    assert label_document(document, LabelSettings(salient_by="stem")).events[0].salient is True
 
 
 @pytest.mark.parametrize("name", ["new.jsonl.gz", "new.csv", "new.parquet"])

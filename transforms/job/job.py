@@ -8,7 +8,7 @@ from typing import Any
 from schemas.errors import NewsmillError
 from schemas.manifest import MANIFEST_NAME
 from transforms.annotation.settings import AnnotationSettings
-from transforms.labelling.labels import check_labelling
+from transforms.labelling.settings import LabelSettings
 from transforms.readers.rows import Columns
 from transforms.support import storage
 
@@ -31,7 +31,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         try:
-            check_labelling(self.oracle_min_gain, self.oracle, self.salient_by)
+            LabelSettings(**self.labelling())
         except ValueError as error:
             raise NewsmillError(f"--{error}") from error
 
