@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from models.common.settings import updated
-from models.edusum.evaluation.rouge import METRICS, rouge_1, rouge_l, score_summary, stems
+from models.edusum.evaluation.rouge import METRICS, rouge_n, rouge_l, score_summary, stems
 from models.edusum.fusion.beam import decode, least_repetitive
 from models.edusum.fusion.pointer_generator import Fusion
 from models.edusum.sentences import detokenised, joined
@@ -108,7 +108,7 @@ sentences = st.lists(
 def test_scores_and_rewards_equal_rouge_score(summary, reference):
     scorer = RougeScorer([*METRICS, "rougeL"], use_stemmer=True)
     found = scorer.score("\n".join(reference), "\n".join(summary))
-    assert score_summary(summary, reference) == [100 * found[m].fmeasure for m in METRICS]
+    assert score_summary(summary, reference) == pytest.approx([100 * found[m].fmeasure for m in METRICS])
     ours, theirs = stems(" ".join(summary)), stems(" ".join(reference))
-    assert rouge_1(ours, theirs) == pytest.approx(found["rouge1"].fmeasure)
+    assert rouge_n(ours, theirs) == pytest.approx(found["rouge1"].fmeasure)
     assert rouge_l(ours, theirs) == pytest.approx(found["rougeL"].fmeasure)

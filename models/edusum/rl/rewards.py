@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from models.edusum.evaluation.rouge import rouge_1, rouge_l
+from models.edusum.evaluation.rouge import rouge_n, rouge_l
 from models.edusum.selection.actions import TRUNCATE
 
 Sentences = Sequence[Sequence[str]]  # As stems.
@@ -27,7 +27,7 @@ def rewards(
 
 def summary_score(summary: Sentences, reference: Sentences) -> float:
     """ROUGE-1 F1."""
-    return rouge_1(
+    return rouge_n(
         *([stem for sentence in text for stem in sentence] for text in (summary, reference))
     )
 
