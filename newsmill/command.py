@@ -22,16 +22,17 @@ COMMANDS = {
 
 
 def _parser() -> argparse.ArgumentParser:
+    listing = "".join(f"  {name:12}{purpose}\n" for name, (_, purpose) in COMMANDS.items())
     parser = argparse.ArgumentParser(
         "newsmill",
-        description="Events, discourse units and summaries from raw news.",
-        epilog="`newsmill COMMAND --help` lists a command's flags.",
+        "%(prog)s [--help] [--version] COMMAND ...",
+        f"Events, discourse units and summaries from raw news.\n\ncommands:\n{listing}",
+        "`newsmill COMMAND --help` lists a command's flags.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     version = importlib.metadata.version("newsmill")
     parser.add_argument("--version", action="version", version=f"newsmill {version}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, (_, purpose) in COMMANDS.items():
-        commands.add_parser(name, help=purpose)
+    parser.add_argument("command", metavar="COMMAND", choices=COMMANDS, help=argparse.SUPPRESS)
     return parser
 
 
@@ -40,8 +41,7 @@ def main() -> None:
     name, *flags = sys.argv[1:] or ["--help"]
     name = name.replace("summarize", "summarise")
     if name not in COMMANDS:
-        _parser().parse_args([name])
-        _parser().error("a command is required")
+        _parser().parse_args([name])  # Prints the help, the version or an error, and exits.
     sys.argv = [f"newsmill {name}", *flags]
     sys.path.append(os.getcwd())  # For --layer. It comes last, so that it shadows no library.
     with own_packages():

@@ -6,16 +6,16 @@ import sys
 from collections.abc import Sequence
 
 from schemas import SPLITS, Dataset, NewsmillError
-from schemas.command import guarded
+from schemas.command import command_name, guarded
 from schemas.flags import number
-from transforms.report.page import render_report
+from transforms.report.page import SIGNATURE_BYTES, is_report, render_report
 from transforms.support import storage
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     parser = argparse.ArgumentParser(
-        "python -m pipelines.report",
+        command_name("pipelines.report"),
         description="Writes one self-contained page: the corpus at a glance, and some documents.",
         allow_abbrev=False,
     )
@@ -41,9 +41,16 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _report(flags: argparse.Namespace) -> None:
     if not flags.output.lower().endswith((".html", ".htm")):  # So that a slip destroys no data.
         raise NewsmillError(f"--output must be an .html file, not {flags.output}.")
+    output = flags.output
+    if not storage.is_remote(output):
+        output = os.path.abspath(os.path.expanduser(output))
+    if storage.exists(output):
+        with storage.open_binary(output) as file:
+            start = file.read(SIGNATURE_BYTES)
+        if start and not is_report(start):
+            raise NewsmillError(f"{flags.output} exists and is no report. Name another --output.")
     dataset = Dataset(os.path.expanduser(flags.shards))
     page = render_report(dataset, flags.predictions, flags.ids, flags.sample, flags.split)
-    output = flags.output if storage.is_remote(flags.output) else os.path.abspath(flags.output)
     storage.write_bytes(output, page.encode(errors="replace"), os.path.dirname(output))
     print(f"Wrote {flags.output}")
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 _MOST_BINS = 20
@@ -38,6 +38,17 @@ def histogram(counts: Counter[int], unit: str = "") -> list[Bar]:
     labels = [f"{number * width:,}{unit}" for number in range(last + 1)]
     labels[-1] += "+" * (values[-1] >= (last + 1) * width)
     return bars({label: bins[number] for number, label in enumerate(labels)})
+
+
+def ticks(columns: Sequence[Bar]) -> list[int]:
+    """The columns that have room for a label. The tallest comes first."""
+    step = 1 + (len(columns) > 8) + (len(columns) > 14)
+    tallest = max(range(len(columns)), key=lambda place: columns[place].share, default=0)
+    chosen = [tallest]
+    for place in [len(columns) - 1, *range(tallest % step, len(columns), step)]:
+        if all(abs(place - other) >= step for other in chosen):
+            chosen.append(place)
+    return chosen
 
 
 def mean(counts: Counter[int]) -> float | None:

@@ -8,16 +8,21 @@ import pyarrow.compute as pc
 
 from schemas.feature_means import SCALAR_FEATURES, FeatureMeans
 from schemas.manifest import Manifest
-from transforms.report.charts import bars, histogram, mean
+from transforms.report.charts import bars, histogram, mean, ticks
 
-_FRAMES = 10
+_COMMONEST = 10
 _PLOTS = {
-    "tokens": ("Tokens an article", ""),
-    "events": ("Events an article", ""),
-    "summary": ("Tokens a summary", ""),
-    "parents": ("Parent score of an event", ""),
-    "groups": ("EDUs an oracle group", ""),
-    "recall": ("A group's ROUGE-L recall", "%"),
+    "tokens": ("Tokens per article", ""),
+    "events": ("Events per article", ""),
+    "summary": ("Tokens per summary", ""),
+    "parents": ("Parent score per event", ""),
+    "groups": ("EDUs per oracle group", ""),
+    "recall": ("ROUGE-L recall per oracle group", "%"),
+}
+_CONFIDENCES = {  # Plotted where the shards have them.
+    "confidence": ("Confidence in events", "%"),
+    "frame_confidence": ("Confidence in frames", "%"),
+    "link_confidence": ("Confidence in parent links", "%"),
 }
 
 
@@ -39,7 +44,13 @@ class Overview:
             "summary": sentences.group_by("row").aggregate([("n", "sum")])["n_sum"],
             "parents": events.field("parent_score"),
             "groups": pc.list_value_length(groups.field("edus")),
-            "recall": pc.round(pc.multiply(groups.field("recall"), 100)).cast(pa.int32()),
+            "recall": _percent(groups.field("recall")),
+            "confidence": _percent(events.field("confidence")),
+            "frame_confidence": _percent(events.field("frame_confidence")),
+            "link_confidence": _percent(pc.list_flatten(events.field("child_confidences"))),
+            "roles": pc.list_flatten(events.field("arguments")).field("role"),
+            "negated": events.field("negated"),
+            "modals": events.field("modal"),
             "frames": events.field("frame"),
             "salient": events.field("salient"),
         }.items():
@@ -51,23 +62,31 @@ class Overview:
         """What the template shows."""
         counts, salient = self._counts, self._counts["salient"]
         stages = dict(Counter(manifest.seconds).most_common())
+        plots = _PLOTS | {name: plot for name, plot in _CONFIDENCES.items() if counts[name]}
+        moods = [
+            ("negated", counts["negated"][True]),
+            *counts["modals"].most_common(_COMMONEST - 1),
+        ]
         return {
             "totals": {
-                "documents": f"{sum(manifest.rows.values()):,}",
-                "words": f"{manifest.words:,}",
-                "events": f"{manifest.events:,}",
+                **_total("document", sum(manifest.rows.values())),
+                **_total("word", manifest.words),
+                **_total("event", manifest.events),
                 "of labelled events are salient": f"{salient[True] / salient.total():.1%}"
                 if salient
                 else "n/a",
-                "rejects": f"{sum(manifest.rejects.values()):,}",
+                **_total("reject", sum(manifest.rejects.values())),
             },
             "splits": bars(manifest.rows),
             "rejects": bars(manifest.rejects),
             "stages": bars(stages, "{:,.1f}"),
-            "frames": bars(dict(counts["frames"].most_common(_FRAMES))),
+            "frames": bars(dict(counts["frames"].most_common(_COMMONEST))),
+            "roles": bars(dict(counts["roles"].most_common(_COMMONEST))),
+            "moods": bars(dict(moods)),
             "plots": [
-                (title, mean(counts[name]), unit, histogram(counts[name], unit))
-                for name, (title, unit) in _PLOTS.items()
+                (title, mean(counts[name]), unit, columns, ticks(columns))
+                for name, (title, unit) in plots.items()
+                for columns in [histogram(counts[name], unit)]
             ],
             "features": {
                 name: bars(found, "{:.2f}")
@@ -82,3 +101,11 @@ class Overview:
             "other": self._features.mean(feature, False),
         }
         return {label: value for label, value in means.items() if value is not None}
+
+
+def _percent(shares: pa.Array) -> pa.Array:
+    return pc.round(pc.multiply(shares, 100)).cast(pa.int32())
+
+
+def _total(noun: str, count: int) -> dict[str, str]:
+    return {noun + "s" * (count != 1): f"{count:,}"}

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from importlib import resources
 
@@ -12,6 +13,15 @@ from transforms.report.choosing import Chooser
 from transforms.report.document_view import document_view
 from transforms.report.overview import Overview
 from transforms.report.predictions import Predictions
+
+_SCRIPTS = ("reader.js", "search.js", "places.js")
+_SIGNATURE = re.compile(r"<!doctype html>\n.{,2000} · newsmill</title>\n".encode(), re.DOTALL)
+SIGNATURE_BYTES = 2100
+
+
+def is_report(start: bytes) -> bool:
+    """Whether a file that begins with these `SIGNATURE_BYTES` is a report, of any release."""
+    return bool(_SIGNATURE.match(start))
 
 
 def render_report(
@@ -26,7 +36,7 @@ def render_report(
         chooser.add(rows)
         predictions.notice(rows["doc_id"].to_pylist())
     documents = chooser.documents(dataset.path)
-    found, script = predictions.of(documents), _asset("browser.js")
+    found, script = predictions.of(documents), "\n".join(map(_asset, _SCRIPTS))
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset),
         autoescape=True,
@@ -34,6 +44,7 @@ def render_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
     return environment.get_template("page.html").render(
         name=dataset.path.rpartition("/")[2],
         manifest=dataset.manifest,

@@ -1,6 +1,7 @@
 """Reads what the trainers' `predict` commands wrote."""
 
 import json
+import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from schemas.records import Document
 from transforms.readers.decoding import open_text
 from transforms.readers.files import DAMAGE
 from transforms.support import storage
+
+_MALFORMED = (LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
 
 class Generated(NamedTuple):
@@ -51,7 +54,7 @@ class Predictions:
             if document := by_id.get(record["doc_id"]):
                 try:
                     _add(found[document.doc_id], record, document)
-                except (LookupError, TypeError, ValueError) as error:
+                except _MALFORMED as error:
                     raise NewsmillError(f"{where} does not fit these shards: {error}.") from error
         return found
 
@@ -71,7 +74,7 @@ def _parse(line: str, where: str) -> dict[str, Any]:
         record: dict[str, Any] = json.loads(line)
         if isinstance(record["doc_id"], str) and record.keys() & {"events", "sentences"}:
             return record
-    except (KeyError, TypeError, ValueError):
+    except _MALFORMED:
         pass
     raise NewsmillError(f"{where} is not a line that a trainer's `predict` wrote.")
 
@@ -84,11 +87,12 @@ def _add(predicted: Predicted, record: dict[str, Any], document: Document) -> No
         if indexed != list(enumerate(event.lemma for event in document.events)):
             raise ValueError("the document has other events")
         predicted.scores = {event["index"]: float(event["score"]) for event in record["events"]}
+        if not all(map(math.isfinite, predicted.scores.values())):
+            raise ValueError("a score is not a number")
     if "sentences" in record:
+        edus = dict(enumerate(map(document.span_text, document.edus)))
         for sentence in record["sentences"]:
-            if [document.span_text(document.edus[i]) for i in sentence["edus"]] != sentence[
-                "sources"
-            ]:
+            if [edus.get(number) for number in sentence["edus"]] != sentence["sources"]:
                 raise ValueError("the document has other EDUs")
         sentences = [(str(sentence["text"]), sentence["edus"]) for sentence in record["sentences"]]
         predicted.summaries.append(Generated(str(record["system"]), sentences))
