@@ -29,7 +29,7 @@ _SORTED_BATCHES = 8
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ExampleRecipe:
     """How documents become examples. `key` holds all else that they depend on."""
 
     key: dict[str, Any]
@@ -37,10 +37,13 @@ class Recipe:
     needs: str  # What a document must have to yield any, for an error.
 
 
+Recipe = ExampleRecipe
+
+
 class Examples:
     """One split's examples. Memory holds a few shards' worth, whatever the split's size."""
 
-    def __init__(self, shards: Shards, split: str, recipe: Recipe, cache: Path) -> None:
+    def __init__(self, shards: Shards, split: str, recipe: ExampleRecipe, cache: Path) -> None:
         self._shards, self._recipe = shards, recipe
         key = json.dumps([_LAYOUT, recipe.key], sort_keys=True).encode()
         folder = cache / hashlib.sha256(key).hexdigest()[:12]

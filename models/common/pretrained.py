@@ -1,21 +1,36 @@
 """Loads a pretrained encoder from the Hugging Face hub or from a folder."""
 
+import contextlib
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 
 from schemas import NewsmillError
 
 
-def load_encoder(name: str, layers: int = 0) -> tuple[Any, Any]:
-    """The tokenizer and the model, cut to its first `layers` layers unless that is 0."""
+@contextlib.contextmanager
+def loading(name: str) -> Iterator[Any]:
+    """Gives the transformers library, quietly, and makes its failure to load `name` one line."""
     import transformers  # Takes seconds, and some commands do without it.
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
+        yield transformers
+    except (OSError, ValueError, SafetensorError) as error:
+        raise NewsmillError(
+            f"Cannot load the encoder {name}: {str(error).splitlines()[0]} (--encoder takes a "
+            "name on the Hugging Face hub, or a folder)."
+        ) from error
+
+
+def load_encoder(name: str, layers: int = 0) -> tuple[Any, Any]:
+    """The tokenizer and a BERT-like model, cut to its first `layers` layers unless that is 0."""
+    with loading(name) as transformers:
         config = transformers.AutoConfig.from_pretrained(name)
         if layers > config.num_hidden_layers:
             raise ValueError(f"it has {config.num_hidden_layers} layers, not {layers}")
@@ -24,14 +39,22 @@ def load_encoder(name: str, layers: int = 0) -> tuple[Any, Any]:
         if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
             raise ValueError("it is not a BERT-like encoder")
         model = transformers.AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
-    except (OSError, ValueError) as error:
-        raise NewsmillError(
-            f"Cannot load the encoder {name}: {str(error).splitlines()[0]} (--encoder takes a "
-            "name on the Hugging Face hub, or a folder)."
-        ) from error
     if hasattr(model, "pooler"):
         model.pooler = None
     return tokenizer, model
+
+
+def load_text_encoder(name: str) -> tuple[Any, Any, str]:
+    """The tokenizer, a model's frozen encoder, and the prefix that asks it for a summary."""
+    with loading(name) as transformers:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
+    tasks = getattr(model.config, "task_specific_params", None) or {}
+    encoder = model.get_encoder() if model.config.is_encoder_decoder else model
+    if hasattr(encoder, "pooler"):
+        encoder.pooler = None
+    prefix = tasks.get("summarization", {}).get("prefix", "")
+    return tokenizer, encoder.eval().requires_grad_(False), prefix
 
 
 def locate(name: str) -> str:

@@ -9,7 +9,10 @@ from typing import Any, TypeVar
 
 from schemas.flags import SWITCH, number
 
-Settings = TypeVar("Settings")
+# The encoders of the `small` and `large` presets. Both have learned from CNN/DM's training split.
+SMALL_ENCODER, LARGE_ENCODER = "google-t5/t5-small", "facebook/bart-large-cnn"
+
+AnySettings = TypeVar("AnySettings")
 
 
 def option(default: Any, help: str, **rules: Any) -> Any:
@@ -64,7 +67,7 @@ def flatten(settings: Any, prefix: str = "") -> dict[str, Any]:
     }
 
 
-def updated(settings: Settings, values: Mapping[str, Any], prefix: str = "") -> Settings:
+def updated(settings: AnySettings, values: Mapping[str, Any], prefix: str = "") -> AnySettings:
     """A copy with those `values` that name a setting and are not `None`."""
     changes: dict[str, Any] = {}
     for field in dataclasses.fields(settings):  # type: ignore[arg-type]

@@ -15,7 +15,7 @@ from models.salience.encoder import DocumentEncoder
 from models.salience.heads import HEADS
 from models.salience.mentions import ROLES, mentions
 from models.salience.mixer import Mixer
-from models.salience.settings import WORD_GRAPH, Settings
+from models.salience.settings import WORD_GRAPH, CeeSettings
 from models.salience.word_graph import WordGraph
 from models.salience.words import words
 from schemas import Document, Span
@@ -49,7 +49,7 @@ class SpanEncoder(nn.Module):
 class Cee(nn.Module):
     """Gives each event a logit of being salient."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CeeSettings) -> None:
         super().__init__()
         self.settings = settings
         self.encoder = DocumentEncoder(settings)

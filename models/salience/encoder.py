@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from models.common.pretrained import load_encoder
-from models.salience.settings import Settings
+from models.salience.settings import CeeSettings
 from schemas import Document, NewsmillError
 
 _WINDOWS_AT_ONCE = 16
@@ -19,7 +19,7 @@ _WINDOWS_AT_ONCE = 16
 class DocumentEncoder(nn.Module):
     """Gives vectors for word pieces and for frame names."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CeeSettings) -> None:
         super().__init__()
         self._tokenizer, self.model = load_encoder(settings.encoder, settings.layers)
         config = self.model.config

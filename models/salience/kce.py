@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from models.common.examples import Example
 from models.common.pretrained import load_encoder, piece_vectors
 from models.salience.mentions import mentions
-from models.salience.settings import Settings
+from models.salience.settings import CeeSettings
 from schemas.records import QUANTITIES, Document
 
 _MEANS = [1.0, *np.linspace(0.9, -0.9, 10)]
@@ -28,7 +28,7 @@ class Kce(nn.Module):
     means: Tensor
     sigmas: Tensor
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CeeSettings) -> None:
         super().__init__()
         self.settings = settings
         self._tokenizer, encoder = load_encoder(settings.encoder, layers=1)

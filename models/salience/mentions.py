@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.common.event_features import raw_features
-from models.common.examples import Example, Recipe
+from models.common.examples import Example, ExampleRecipe
 from schemas import Document
 
 ROLES = ("subject", "object", "time", "location")
@@ -31,10 +31,10 @@ def first_positions(keys: Iterable[str]) -> NDArray[np.int64]:
     return np.array([first.setdefault(key, i) for i, key in enumerate(keys)], np.int64)
 
 
-def labelled(key: dict[str, Any], example: Callable[[Document], Example]) -> Recipe:
+def labelled(key: dict[str, Any], example: Callable[[Document], Example]) -> ExampleRecipe:
     """As in section 4.1, documents with no salient event are left out."""
 
     def make(document: Document) -> list[Example]:
         return [example(document)] if any(event.salient for event in document.events) else []
 
-    return Recipe(key, make, "a salient event, which takes a summary")
+    return ExampleRecipe(key, make, "a salient event, which takes a summary")

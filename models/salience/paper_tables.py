@@ -10,7 +10,7 @@ from models.common.settings import Schedule, updated
 from models.common.significance import Scores
 from models.salience.comparison import NORMALISED, ORIGINAL, compare, comparison_table
 from models.salience.corpus_statistics import COUNTS
-from models.salience.settings import WORD_GRAPH, Settings
+from models.salience.settings import WORD_GRAPH, CeeSettings
 from schemas import SPLITS
 
 _ABLATION = {
@@ -23,7 +23,7 @@ _ABLATION = {
 _KCE_PAPER_SCHEDULE = Schedule(batch_size=128, learning_rate=1e-3, decay="plateau", epochs=20)
 
 
-def systems(settings: Settings) -> dict[str, Settings]:
+def systems(settings: CeeSettings) -> dict[str, CeeSettings]:
     """Every trained system by its row's name. The ablation adds only `settings.features`."""
     papers = [feature for feature in settings.features if feature != WORD_GRAPH]
     found = {"KCE": updated(settings, {"head": "kce", "features": papers})}
@@ -41,7 +41,7 @@ def systems(settings: Settings) -> dict[str, Settings]:
     return found | ({"CEE-IEA+WG": found["+(WG)"]} if "+(WG)" in found else {})
 
 
-def folder_name(settings: Settings) -> str:
+def folder_name(settings: CeeSettings) -> str:
     """Equal systems share a folder, and so are trained once."""
     if settings.head == "kce":
         return "kce"

@@ -21,7 +21,7 @@ class GraphSettings:
 
 
 @dataclass(frozen=True)
-class Settings:
+class CeeSettings:
     """The defaults are the `cpu` preset."""
 
     head: str = option("iea", "a CEE head, or KCE", choices=("base", "iea", "dmn", "kce"))
@@ -52,7 +52,7 @@ class Settings:
 
 
 # Section 4.3 of the paper. Where it is silent, these follow the authors' code.
-PAPER = Settings(
+PAPER = CeeSettings(
     features=FEATURES,
     scaling="authors",
     encoder="google-bert/bert-base-uncased",
@@ -80,4 +80,4 @@ PAPER = Settings(
     ),
 )
 
-PRESETS = {"cpu": Settings(), "paper": PAPER}
+PRESETS = {"cpu": CeeSettings(), "paper": PAPER}

@@ -16,7 +16,7 @@ from models.common.shards import Shards
 from models.salience.cee import Cee
 from models.salience.kce import Kce
 from models.salience.mentions import labelled
-from models.salience.settings import WORD_GRAPH, Settings
+from models.salience.settings import WORD_GRAPH, CeeSettings
 from schemas import NewsmillError
 
 KIND = "salience"
@@ -25,7 +25,7 @@ Detector = Cee | Kce
 Scored = Iterator[tuple[Example, NDArray[Any]]]
 
 
-def build(settings: Settings, shards: Shards, device: str) -> Detector:
+def build(settings: CeeSettings, shards: Shards, device: str) -> Detector:
     """An untrained detector, once it is known that the shards have its features."""
     if settings.head != "kce":
         check_features(settings.features, shards.manifest, shards.path)
@@ -37,14 +37,14 @@ def build(settings: Settings, shards: Shards, device: str) -> Detector:
 def load(run: Path, shards: Shards, device: str) -> Detector:
     """A run's best detector."""
     checkpoint = best_checkpoint(run, KIND)
-    model = build(updated(Settings(), checkpoint.settings), shards, device)
+    model = build(updated(CeeSettings(), checkpoint.settings), shards, device)
     if checkpoint.data["encoder"] != model.cache_key():
         raise NewsmillError(f"{model.settings.encoder} has changed since {run} was trained on it.")
     checkpoint.restore(model)
     return model
 
 
-def system_name(settings: Settings) -> str:
+def system_name(settings: CeeSettings) -> str:
     """As the paper's tables have it."""
     if settings.head == "kce":
         return "KCE"

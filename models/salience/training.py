@@ -19,7 +19,7 @@ from models.common.shards import Shards
 from models.common.training import fit, mean_loss
 from models.salience.cee import Cee
 from models.salience.metrics import means, measure
-from models.salience.settings import WORD_GRAPH, Settings
+from models.salience.settings import WORD_GRAPH, CeeSettings
 from models.salience.systems import BATCH, KIND, Detector, build, examples_for, score
 from models.salience.word_graph import WordGraph
 
@@ -27,7 +27,7 @@ GRAPH_KIND = "salience word graph"
 
 
 def train_detector(
-    settings: Settings, shards: Shards, folder: Path, cache: Path, device: str, overwrite: bool
+    settings: CeeSettings, shards: Shards, folder: Path, cache: Path, device: str, overwrite: bool
 ) -> None:
     """Leaves the best detector in `folder`."""
     settings = dataclasses.replace(settings, encoder=locate(settings.encoder))
@@ -58,7 +58,7 @@ def train_detector(
 
 def _pretrain(
     graph: WordGraph,
-    settings: Settings,
+    settings: CeeSettings,
     examples: Examples,
     validation: Examples,
     detector: RunFolder,

@@ -11,7 +11,7 @@ from models.common.checkpoints import trainable
 from models.common.shards import Shards
 from models.salience import heads
 from models.salience.__main__ import main
-from models.salience.settings import PAPER, Settings
+from models.salience.settings import PAPER, CeeSettings
 from models.salience.systems import build, score
 from models.salience.training import batch_loss
 from schemas.feature_means import SCALAR_FEATURES
@@ -20,7 +20,7 @@ from transforms.api import annotate_text
 from transforms.labelling.labels import label_document
 from transforms.labelling.settings import LabelSettings
 
-SYSTEMS = {head: Settings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
+SYSTEMS = {head: CeeSettings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
 SYSTEMS["paper"] = replace(PAPER, layers=2, window=32, trigger_size=8)
 
 
@@ -69,7 +69,7 @@ def test_attention_is_equation_4():
 
 
 def test_the_memory_head_is_the_same_in_chunks_and_for_some_events(monkeypatch):
-    head, counts = heads.MemoryHead(5, Settings()), torch.tensor([9, 1, 4])
+    head, counts = heads.MemoryHead(5, CeeSettings()), torch.tensor([9, 1, 4])
     events = torch.randn(14, 5, requires_grad=True)
     whole = head(events, counts, torch.arange(14))[2:]
     monkeypatch.setattr(heads, "_DMN_VALUES", 1)
@@ -85,33 +85,33 @@ def test_a_feature_counts_only_when_it_is_switched_on(feature, detector, documen
     value = {"frame": "Killing", "named_argument": True}.get(feature, 7)
     events = [replace(event, **{feature: value}) for event in documents[0].events]
     changed = replace(documents[0], events=events)
-    others = tuple(name for name in Settings().features if name != feature)
+    others = tuple(name for name in CeeSettings().features if name != feature)
     for features, same in (((feature,), False), (others, True)):
-        model = detector(Settings(features=features))
+        model = detector(CeeSettings(features=features))
         assert np.array_equal(logits(model, documents[0]), logits(model, changed)) == same
 
 
 def test_the_word_graph_never_reads_the_summary_and_has_its_share(detector, documents):
-    model, document = detector(Settings()), documents[0]
+    model, document = detector(CeeSettings()), documents[0]
     assert np.array_equal(logits(model, document), logits(model, without_summary(document)))
     example = model.example(document)
     guesses, own = model.graph([example])
     assert np.array_equal(example["word_labels"][own], example["salient"])
-    (alone,) = logits(detector(Settings(features=PAPER.features)), document)
+    (alone,) = logits(detector(CeeSettings(features=PAPER.features)), document)
     expected = 0.3 * alone + 0.7 * guesses[own].detach().numpy()
     assert logits(model, document)[0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_word_graph_learns_the_shards_own_labels(detector):
     document = annotate_text("Police investigated it.", ["The investigation goes on"])
-    example = detector(Settings()).example(
+    example = detector(CeeSettings()).example(
         label_document(document, LabelSettings(salient_by="stem"))
     )
     assert example["word_labels"].tolist() == [False, True, False, False]
 
 
 def test_a_text_of_many_windows_is_read_to_its_end(detector):
-    model = detector(Settings(window=8))
+    model = detector(CeeSettings(window=8))
     start = "The [SEP] mill burned. " * 40
     ends = [logits(model, annotate_text(f"{start}{who} fled."))[0][-1] for who in ("Men", "Rats")]
     assert ends[0] != ends[1]

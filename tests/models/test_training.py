@@ -13,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from models.common import checkpoints, examples, training
 from models.common.checkpoints import Checkpoint
-from models.common.examples import Examples, Recipe
+from models.common.examples import ExampleRecipe, Examples
 from models.common.run_folder import RunFolder
 from models.common.settings import Schedule
 from models.common.shards import Shards
@@ -22,7 +22,9 @@ from models.salience.__main__ import main as salience
 from tests.jobs import ROOT, wait_for
 from tests.shard_files import without_summary, write_dataset
 
-IDS = Recipe({}, lambda d: [{"size": len(d.tokens), "id": d.doc_id, "x": np.ones(len(d.edus))}], "")
+IDS = ExampleRecipe(
+    {}, lambda d: [{"size": len(d.tokens), "id": d.doc_id, "x": np.ones(len(d.edus))}], ""
+)
 
 
 def call(main, command, shards, run, *flags):
