@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from models.common.files import check_replaceable
 from models.common.settings import add_flags, updated
 from schemas import SPLITS, NewsmillError
-from schemas.command import guarded
+from schemas.command import command_name, guarded
 from schemas.flags import number
 
 _NEEDED = ("torch", "transformers", "tensorboard", "rouge_score")
@@ -21,12 +22,19 @@ _COMMANDS = {
 }
 
 
+def bundled_folder(name: str) -> Path:
+    """Where a trainer's shipped model is. It is laid out as a run."""
+    return Path(__file__).parents[1] / name / "weights"
+
+
 class CommandLine:
     """`python -m models.NAME COMMAND`, which calls COMMAND in `models.NAME.commands`."""
 
     def __init__(self, name: str, description: str, presets: Mapping[str, Any]) -> None:
         self._name, self._presets = name, presets
-        self._parser = argparse.ArgumentParser(f"python -m models.{name}", description=description)
+        self._parser = argparse.ArgumentParser(
+            command_name(f"models.{name}"), description=description
+        )
         commands = self._parser.add_subparsers(dest="command", required=True)
         self._commands = {
             command: commands.add_parser(command, help=text, description=text, allow_abbrev=False)
@@ -34,12 +42,18 @@ class CommandLine:
         }
         every, training = "train evaluate predict tables", "train tables"
         self.add(every, "--shards", "a finished dataset", default="output/sample", metavar="DIR")
-        self.add(every, "--run", "the run's folder", default=f"output/{name}", metavar="DIR")
+        self.add(every, "--run", f"the run's folder (default: output/{name})", metavar="DIR")
+        self.add(
+            "evaluate predict",
+            "--bundled",
+            f"use the model that newsmill ships, and write to output/{name}-bundled or --run",
+            action="store_true",
+        )
         self.add(every, "--device", "default: a GPU if there is one", choices=["cpu", "cuda"])
         self.add(
-            "train evaluate tables",
+            every,
             "--cache",
-            "for prepared examples, which runs may share (default: RUN/cache)",
+            "for vectors and examples; give both trainers the same (default: RUN/cache)",
             metavar="DIR",
         )
         self.add(training, "--overwrite", "train afresh", action="store_true")
@@ -64,7 +78,16 @@ class CommandLine:
 
     def _call(self, flags: argparse.Namespace) -> None:
         self._complete(flags)
-        getattr(importlib.import_module(f"models.{self._name}.commands"), flags.command)(flags)
+        from models.common.presets import choose_preset, recording
+
+        command = getattr(importlib.import_module(f"models.{self._name}.commands"), flags.command)
+        if "preset" not in flags:
+            command(flags)
+            return
+        flags.preset = choose_preset(self._presets, vars(flags))
+        flags.settings = updated(self._presets[flags.preset], vars(flags))
+        with recording(flags.preset, flags.run):
+            command(flags)
 
     def _complete(self, flags: argparse.Namespace) -> None:
         """Checks the machine, and fills in the defaults that depend on it or on other flags."""
@@ -73,11 +96,14 @@ class CommandLine:
         for name in ("run", "cache", "output"):
             if "://" in (getattr(flags, name, None) or ""):
                 raise NewsmillError(f"--{name} must be on this machine, not a URL.")
-        flags.run = Path(flags.run).expanduser()
+        bundled = getattr(flags, "bundled", False)
+        flags.run = Path(flags.run or f"output/{self._name}{'-bundled' * bundled}").expanduser()
+        flags.trained = bundled_folder(self._name) if bundled else flags.run
         for name, default in (("cache", "cache"), ("output", "predictions.jsonl")):
-            setattr(flags, name, Path(getattr(flags, name, None) or flags.run / default))
-        if "preset" in flags:
-            flags.settings = updated(self._presets[flags.preset], vars(flags))
+            path = Path(getattr(flags, name, None) or flags.run / default)
+            setattr(flags, name, path.expanduser())
+        if flags.command == "predict":
+            check_replaceable(flags.output)
         import torch
 
         if flags.device == "cuda" and not torch.cuda.is_available():

@@ -2,11 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
+from tabulate import tabulate
+
+from schemas.terminal import printable
+
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """A titled table, whose first column is text and whose others are figures."""
-    lines = [[" ".join(cell.split()).replace("|", r"\|") for cell in r] for r in (header, *rows)]
-    first, *rest = (max(3, *map(len, column)) for column in zip(*lines, strict=True))
-    lines.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in rest)])
-    padded = ([line[0].ljust(first), *map(str.rjust, line[1:], rest)] for line in lines)
-    return "\n".join([title, "", *(f"| {' | '.join(cells)} |" for cells in padded)])
+    names, *cells = ([_cell(text) for text in row] for row in (header, *rows))
+    sides = ["left", *["right"] * (len(header) - 1)]
+    body = tabulate(cells, names, "pipe", disable_numparse=True, colalign=sides if cells else None)
+    return f"{printable(title)}\n\n{body}"
+
+
+def _cell(text: str) -> str:
+    return printable(" ".join(text.split())).replace("|", r"\|")

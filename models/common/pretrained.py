@@ -57,6 +57,14 @@ def load_text_encoder(name: str) -> tuple[Any, Any, str]:
     return tokenizer, encoder.eval().requires_grad_(False), prefix
 
 
+def is_summariser(name: str) -> bool:
+    """Whether a model writes text, as T5 and BART do. BERT does not, and nor does `none`."""
+    if name == "none":
+        return False
+    with loading(name) as transformers:
+        return bool(transformers.AutoConfig.from_pretrained(name).is_encoder_decoder)
+
+
 def locate(name: str) -> str:
     """A name for an encoder that holds from any working directory."""
     return str(Path(name).resolve()) if Path(name).is_dir() else name

@@ -2,15 +2,14 @@
 
 import contextlib
 import dataclasses
-import fcntl
 import logging
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
+from filelock import FileLock, Timeout
 
 from models.common.checkpoints import BEST, LAST, Checkpoint, trainable
 from schemas import NewsmillError
@@ -42,6 +41,8 @@ class RunFolder:
         self.path, self.logs = path, path / "tensorboard"
         self.data: dict[str, Any] = {}
         self.state = State()
+        self.lost_best = False  # Whether the best checkpoint so far has to be made again.
+        self._outdated: set[Path] = set()
         self._last = Checkpoint(path / LAST, model, settings, inputs)
 
     def inner(self, name: str, model: str) -> "RunFolder":
@@ -50,20 +51,21 @@ class RunFolder:
 
     @contextlib.contextmanager
     def claimed(self, overwrite: bool) -> Iterator[None]:
-        """Locks the folder and reads its state. Another run's work is replaced only on request."""
+        """Locks the folder and reads its state. Another run's work is replaced only on request,
+        and only once there is a new checkpoint to take its place.
+        """
         self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise NewsmillError(f"Another process is training in {self.path}.") from None
+        try:
+            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise NewsmillError(f"Another process is training in {self.path}.") from None
+        with lock:
             for leftover in self.path.glob(".*.safetensors.*.tmp"):
                 leftover.unlink()
             if overwrite:
-                for name in (LAST, BEST):
-                    (self.path / name).unlink(missing_ok=True)
-                shutil.rmtree(self.logs, ignore_errors=True)
-            self._read_state()
+                self._outdated = {self.path / LAST, self.path / BEST, *self.logs.glob("events.*")}
+            else:
+                self._read_state()
             if self.state.finished:
                 logger.info("%s is trained already.", self.path)
             yield
@@ -79,7 +81,11 @@ class RunFolder:
             for name, value in ours.settings.items()
             if earlier.settings.get(name, value) != value
         ]
-        changes += [f"the {k} changed" for k, v in ours.inputs.items() if earlier.inputs[k] != v]
+        changes += [
+            f"the {name} changed"
+            for name, digest in ours.inputs.items()
+            if earlier.inputs.get(name, digest) != digest
+        ]
         if changes:
             raise NewsmillError(
                 f"{self.path} holds another run: {'; '.join(changes)}. Choose another --run, or "
@@ -87,6 +93,14 @@ class RunFolder:
             )
         if names[0] == LAST or earlier.state["finished"]:
             self.state = State(**earlier.state)
+        if names[0] == LAST and self.state.best:
+            try:
+                Checkpoint.read(self.path / BEST, ours.model)
+            except NewsmillError:
+                logger.warning(
+                    "warning: %s is damaged, so the latest weights replace it.", self.path / BEST
+                )
+                self.state.best, self.lost_best = None, True
 
     def resume(self, model: torch.nn.Module, optimiser: torch.optim.Optimizer) -> None:
         """Puts back what `save_last` stored, if it stored anything."""
@@ -107,11 +121,11 @@ class RunFolder:
             for index, tensors in optimiser.state_dict()["state"].items()
             for kind, tensor in tensors.items()
         }
-        self._checkpoint(LAST).write({**trainable(model), **moments})
+        self._save(LAST, {**trainable(model), **moments})
 
     def save_best(self, model: torch.nn.Module) -> None:
         """Stores the weights for use."""
-        self._checkpoint(BEST).write(trainable(model))
+        self._save(BEST, trainable(model))
 
     def finish(self) -> None:
         """Marks the best checkpoint as final, and frees the space of the other."""
@@ -119,6 +133,12 @@ class RunFolder:
         best = self._checkpoint(BEST)
         best.write(best.tensors())
         self._last.path.unlink(missing_ok=True)
+
+    def _save(self, name: str, tensors: Mapping[str, torch.Tensor]) -> None:
+        self._checkpoint(name).write(tensors)
+        for path in self._outdated - {self.path / name}:
+            path.unlink(missing_ok=True)
+        self._outdated = set()
 
     def _checkpoint(self, name: str) -> Checkpoint:
         return dataclasses.replace(

@@ -16,7 +16,9 @@ AnySettings = TypeVar("AnySettings")
 
 
 def option(default: Any, help: str, **rules: Any) -> Any:
-    """A field with a flag. The rules are `choices`, `least` (default 0) and `most`."""
+    """A field with a flag. The rules are `choices`, `least` (default 0), `most`, and `main`,
+    which lists it among the first in `--help`.
+    """
     return dataclasses.field(default=default, metadata={"help": help, **rules})
 
 
@@ -82,26 +84,38 @@ def updated(settings: AnySettings, values: Mapping[str, Any], prefix: str = "") 
 
 
 def add_flags(parser: argparse.ArgumentParser, presets: Mapping[str, Any]) -> None:
-    """Adds `--preset`, whose default is the first, and a flag for each setting."""
-    group = parser.add_argument_group("settings")
-    default = next(iter(presets))
-    group.add_argument(
+    """Adds `--preset`, and a flag for each setting that any preset has."""
+    main, further = (parser.add_argument_group(f"{k} settings") for k in ("main", "further"))
+    main.add_argument(
         "--preset",
         choices=list(presets),
-        default=default,
-        help=f"the values that the flags below change (default: {default})",
+        help=f"what the flags below change (default: the run's, or {next(iter(presets))})",
     )
-    for name, value, rules in _leaves(presets[default]):
-        shown = {preset: flatten(settings)[name] for preset, settings in presets.items()}
-        same = len(set(map(str, shown.values()))) == 1
-        values = str(value) if same else "; ".join(f"{k}: {v}" for k, v in shown.items())
+    flat = {preset: flatten(settings) for preset, settings in presets.items()}
+    leaves: dict[str, tuple[Any, Mapping[str, Any]]] = {}
+    for settings in presets.values():
+        for name, value, rules in _leaves(settings):
+            leaves.setdefault(name, (value, rules))
+    for name, (value, rules) in leaves.items():
         parsing: dict[str, Any] = {"choices": rules.get("choices")}
         if isinstance(value, bool):
             parsing = SWITCH
         elif isinstance(value, tuple):
             parsing |= {"nargs": "*", "metavar": "NAME"}
-            values = " ".join(value)
         elif not isinstance(value, str):
             rule = (rules.get("least", 0), rules.get("most", math.inf))
             parsing = {"type": number(type(value), *rule), "metavar": "N"}
-        group.add_argument(f"--{name}", help=f"{rules['help']} ({values})", **parsing)
+        group = main if rules.get("main") else further
+        group.add_argument(f"--{name}", help=f"{rules['help']} ({_values(name, flat)})", **parsing)
+
+
+def _values(name: str, presets: Mapping[str, Mapping[str, Any]]) -> str:
+    """A setting's value in each preset that has it."""
+    owners: dict[str, list[str]] = {}
+    for preset, values in presets.items():
+        if name in values:
+            shown = " ".join(values[name]) if isinstance(values[name], list) else str(values[name])
+            owners.setdefault(shown, []).append(preset)
+    if list(owners.values()) == [list(presets)]:
+        return next(iter(owners))
+    return "; ".join(f"{', '.join(names)}: {shown}" for shown, names in owners.items())

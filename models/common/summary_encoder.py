@@ -2,10 +2,8 @@
 
 import hashlib
 import itertools
-import logging
 import math
 import re
-import zlib
 from collections.abc import Collection
 from pathlib import Path
 
@@ -16,7 +14,7 @@ from torch import Tensor
 
 from models.common.examples import Example, Examples
 from models.common.fast_linear import speed_up
-from models.common.files import replacing
+from models.common.files import read_checked, write_checked
 from models.common.pretrained import load_text_encoder, weights_digest
 from models.common.progress import Progress
 from schemas import Document
@@ -25,8 +23,6 @@ REMEMBERED = 64  # The last articles read stay in memory, so a second model read
 _OPENING_SHARE = 10  # A later window begins with the article's opening, in a tenth of its room.
 _SLACK_SHARE = 8  # A window gives up at most an eighth of its room to end with a sentence.
 _SENTENCE_END = re.compile(r"[.!?][\"'\u201d\u2019]?(?=\s)|\S(?=\n)")
-
-logger = logging.getLogger(__name__)
 
 
 class SummaryEncoder:
@@ -129,13 +125,12 @@ class SummaryEncoder:
         windows = self._windows(example)
         key = _key(windows)
         path, found = self._path(key), self._recent.pop(key, None)
-        if found is None and path and path.exists():
-            found = _load(path, (len(example["encoder_pieces"]), self.size))
+        if found is None and path and (content := read_checked(path)):
+            found = np.frombuffer(content, np.int8).reshape(-1, self.size)
         if found is None:
             found = np.concatenate([self._encode(window)[new] for window, new in windows])
             if path and not self._read_only:
-                with replacing(path) as temporary:
-                    temporary.write_bytes(_checksum(found.tobytes()) + found.tobytes())
+                write_checked(path, found.tobytes())
         self._recent[key] = found
         if len(self._recent) > REMEMBERED:
             del self._recent[next(iter(self._recent))]
@@ -170,16 +165,3 @@ def _cuts(count: int, stops: NDArray[np.intp], room: int) -> list[int]:
 def _key(windows: list[tuple[list[int], slice]]) -> str:
     numbers = [n for window, new in windows for n in (len(window), new.start, new.stop, *window)]
     return hashlib.sha256(np.array(numbers, "<i4").tobytes()).hexdigest()[:32]
-
-
-def _checksum(content: bytes) -> bytes:
-    return zlib.crc32(content).to_bytes(4)
-
-
-def _load(path: Path, shape: tuple[int, int]) -> NDArray[np.int8] | None:
-    stored = path.read_bytes()
-    checksum, content = stored[:4], stored[4:]
-    if len(content) == math.prod(shape) and checksum == _checksum(content):
-        return np.frombuffer(content, np.int8).reshape(shape)
-    logger.warning("warning: %s is damaged, so its article is encoded again.", path)
-    return None

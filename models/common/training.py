@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from models.common.checkpoints import trainable
 from models.common.examples import Example, Examples
@@ -28,12 +27,26 @@ def fit(
     schedule: Schedule,
     seed: int,
     run: RunFolder,
+    validate_start: bool = False,
 ) -> None:
     """Trains, or resumes, until the schedule ends or validation stops improving.
 
     The `loss` among `losses` is minimised, and the rest are logged. The first of `validate`'s
-    scores chooses the best checkpoint: the highest, or the lowest if it is called `loss`.
+    scores chooses the best checkpoint: the highest, or the lowest if it is called `loss`. With
+    `validate_start`, the weights as they come are a candidate too.
     """
+    from torch.utils.tensorboard import SummaryWriter  # Slow, and predicting does without it.
+
+    def review() -> None:
+        model.eval()
+        with torch.no_grad():
+            scores = validate()
+        for name, score in scores.items():
+            board.add_scalar(f"validation/{name}", score, state.step)
+        if _record(state, scores):
+            run.save_best(model)
+        progress.say(f"step {state.step:,}: {_describe(scores)}")
+
     weights, state = list(trainable(model).values()), run.state
     optimiser = torch.optim.Adam(weights, fused=True)
     run.resume(model, optimiser)
@@ -45,6 +58,8 @@ def fit(
         SummaryWriter(str(run.logs), purge_step=state.step + 1, flush_secs=10) as board,
         Progress(run.path.name, steps, state.step) as progress,
     ):
+        if run.lost_best or (validate_start and not state.step):
+            review()
         while state.step < steps and state.misses < schedule.patience:
             # Seeding each step makes a resumed run equal to an unbroken one.
             torch.manual_seed(random.Random(f"{seed} step {state.step}").getrandbits(63))
@@ -67,14 +82,7 @@ def fit(
 
             due = state.step % interval == 0 or state.step == steps
             if due:
-                model.eval()
-                with torch.no_grad():
-                    scores = validate()
-                for name, score in scores.items():
-                    board.add_scalar(f"validation/{name}", score, state.step)
-                if _record(state, scores):
-                    run.save_best(model)
-                progress.say(f"step {state.step:,}: {_describe(scores)}")
+                review()
             now = time.monotonic()
             state.seconds, ticked = state.seconds + now - ticked, now
             if due or now - saved > _SAVE_SECONDS:

@@ -93,9 +93,9 @@ def test_an_epoch_has_each_example_once_and_holds_few_shards(
     size, documents, tmp_path, monkeypatch
 ):
     shards = Shards(write_dataset(tmp_path / "shards", documents, rows=2))
-    data, loaded, load = Examples(shards, "train", IDS, tmp_path), [], examples._load
+    data, loaded, load = Examples(shards, "train", IDS, tmp_path), [], Examples._load
     monkeypatch.setattr(examples, "_POOL", 4)
-    monkeypatch.setattr(examples, "_load", lambda path: loaded.append(path) or load(path))
+    monkeypatch.setattr(Examples, "_load", lambda own, path: loaded.append(path) or load(own, path))
     next(data.shuffled(size, "seed"))
     assert len(loaded) == (2 if size <= 4 else 7)
     batches = list(data.shuffled(size, "seed"))
@@ -106,7 +106,7 @@ def test_an_epoch_has_each_example_once_and_holds_few_shards(
 
 def test_a_cache_file_that_was_cut_short_is_rebuilt(sample_output, tmp_path):
     before = [e["id"] for e in Examples(Shards(sample_output), "test", IDS, tmp_path)]
-    (file,) = tmp_path.glob("*/*.safetensors")
+    (file,) = tmp_path.glob("examples-*/*")
     file.write_bytes(file.read_bytes()[:-9])
     assert [e["id"] for e in Examples(Shards(sample_output), "test", IDS, tmp_path)] == before
 
