@@ -14,6 +14,7 @@ from transforms.annotation.events import build_events
 from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
 from transforms.annotation.settings import AnnotationSettings
+from transforms.annotation.summaries import parse_summary
 from transforms.annotation.tagger.frames import FrameChooser
 from transforms.annotation.tagger.mentions import Mention
 from transforms.annotation.tagger.roles import EVENT_ROLES
@@ -51,7 +52,7 @@ class Annotator:
     def _annotate(self, article: Article, watch: Stopwatch) -> Document:
         with watch.time("parse"):
             sentences = self.parser.parse(article.text)
-            summary = self.parser.parse_summary(article.summary)
+            summary = parse_summary(article.summary, (s.words for s in sentences), self.parser)
         with watch.time("tag"):
             excluded = () if self.settings.keep_light_verbs else LIGHT_LEMMAS
             taggings = self.tagger.tag(sentences, excluded)

@@ -11,6 +11,7 @@ BEGINS, DOUBTFUL, CONTINUES = 1, 0, -1  # spaCy's values for SENT_START.
 MAX_SENTENCE_TOKENS = 250
 
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\r[^\S\r]*\r|\u2029")
+_NOTE_MARK = re.compile(r"\[(?:\d{1,3}|\.\.\.|\u2026)\]")  # It closes the sentence before it.
 _STOPS = ".?!\u2026"
 _STRAIGHT = frozenset("'\"")
 _OPENERS = frozenset(["`", "``", *"\u2018\u201c([\u00ab"])
@@ -44,12 +45,16 @@ def sentence_starts(text: str, words: Sequence[str], starts: Sequence[int]) -> l
     uncased = text.islower()
     quoted = dict.fromkeys(_STRAIGHT, False)
     first, stop, end = 0, None, 0  # The run's first token, a stop not yet judged, and an offset.
+    note_end = 0
     for index, (word, start) in enumerate(zip(words, starts, strict=True)):
         if index == 0 or (start > end and _PARAGRAPH_BREAK.search(text, end, start)):
             marks[index], first, stop = BEGINS, index, None
             quoted = dict.fromkeys(_STRAIGHT, False)
         spaced, end = start > end or index == first, start + len(word)
         closes = word in _CLOSERS
+        if stop is not None and word == "[" and (note := _NOTE_MARK.match(text, start)):
+            note_end = note.end()
+        closes |= start < note_end
         if word in _STRAIGHT:
             closes = _closes(spaced, text[end : end + 1], quoted[word])
             quoted[word] = not closes

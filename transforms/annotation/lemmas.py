@@ -24,8 +24,8 @@ _IRREGULAR = {
     }.items()
     for word, base in (pair.split(":") for pair in pairs.split())
 }
-# Of two verbs that differ by a final "e", the rules take the longer. These are the usual ones.
-_WITHOUT_E = re.compile(r"(?:s|sw|d)inging")
+# Of two words that differ by a final "e", the rules take the longer. For these it is the rarer.
+_WITHOUT_E = re.compile(r"(?:s|sw|d)inging|\w+(?:ss|sh|ch)es")
 _DROPPED_E = re.compile(
     r"(?:[cuv]|[^z]z|[^s]s|[^gn]g|[^aeiouwlr]l|[^aeo]at|[^aeiou](?:[aiou][bdk]|[aiu][mr]|in|ut))$"
 )
@@ -60,6 +60,11 @@ def lemma(word: str, tag: str) -> str:
     return joined.replace("-", "") if closes_up and not _HYPHENATED.fullmatch(joined) else joined
 
 
+def is_english(word: str) -> bool:
+    """Whether the tables know a lower-case word, or a base of it."""
+    return any(_uninflect(word, tag) in _tables()[part].known for tag, part in _INFLECTED.items())
+
+
 def _uninflect(word: str, tag: str) -> str:
     if tag not in _INFLECTED:
         return word
@@ -67,7 +72,9 @@ def _uninflect(word: str, tag: str) -> str:
     known, exceptions, rules = _tables()[part]
     forms = [word.removesuffix(old) + new for old, new in rules if word.endswith(old)]
     listed = [form for form in forms if form in known]
-    if unusual := [form for form in exceptions.get(word, ()) if form not in listed]:
+    unusual = [form for form in exceptions.get(word, ()) if form not in listed]
+    regular = listed and (part == "noun" or listed[0].endswith("ll"))  # Not "taxis" or "instal".
+    if unusual and not regular:
         return unusual[-1]
     if listed:
         return listed[-1] if _WITHOUT_E.fullmatch(word) else listed[0]

@@ -13,12 +13,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
-from schemas.records import Entity, SummarySentence
+from schemas.records import Entity
 from transforms.annotation.boundaries import CONTINUES
+from transforms.annotation.casing import parse_recased
 from transforms.annotation.lemmas import lemma
 from transforms.annotation.sentence import Sentence
 from transforms.annotation.spacy_model import find_model
-from transforms.annotation.tokens import Tokeniser, Tokens
+from transforms.annotation.tokens import Tokens, shared_tokeniser
 
 # spaCy keeps every word that it has seen, so the model is loaded afresh past this many strings.
 _MAX_STRINGS = 400_000
@@ -32,11 +33,11 @@ class Parser:
     def __init__(self, model: Path | None = None) -> None:
         self._model = model or find_model()
         self._nlp = _load(self._model)
-        self._tokeniser = Tokeniser()
+        self._tokeniser = shared_tokeniser()
 
     def parse(self, text: str) -> list[Sentence]:
         """The sentences of `text`. A paragraph break ends one; a single newline does not."""
-        return self.parse_tokens(self._tokeniser.runs(text))
+        return parse_recased(self.parse_tokens, self._tokeniser.runs(text))
 
     def tokenise(self, text: str) -> tuple[list[str], list[int]]:
         """The words of `text`, without white space, and their offsets."""
@@ -53,27 +54,14 @@ class Parser:
         sentences: list[Sentence] = []
         for first in range(0, len(runs), _BATCH_SENTENCES):
             batch = runs[first : first + _BATCH_SENTENCES]
-            docs = self._apply(_NETWORKS, batch)
+            docs = self._apply(batch)
             for run, doc in zip(batch, docs, strict=True):
                 sentences.extend(self._sentences(run, doc))
         return sentences
 
-    def parse_summary(self, summary: list[str] | str) -> list[SummarySentence]:
-        """Tokens and lemmas for each sentence of a summary. Prose is first split into sentences."""
-        if isinstance(summary, str):
-            bounds = [(s.starts[0], s.starts[-1] + len(s.words[-1])) for s in self.parse(summary)]
-            summary = [summary[start:end] for start, end in bounds]
-        texts = [text for text in summary if text.strip()]
-        runs = [Tokens.one_sentence(*self.tokenise(text)) for text in texts]
-        docs = self._apply(("tok2vec", "tagger"), runs)
-        return [
-            SummarySentence(text, run.words, [lemma(t.text, t.tag_) for t in doc])
-            for text, run, doc in zip(texts, runs, docs, strict=True)
-        ]
-
-    def _apply(self, components: Sequence[str], runs: Sequence[Tokens]) -> list[Doc]:
+    def _apply(self, runs: Sequence[Tokens]) -> list[Doc]:
         docs = [self._doc(run) for run in runs]
-        for name in components:
+        for name in _NETWORKS:
             component = self._nlp.get_pipe(name)
             docs = list(component.pipe(docs, batch_size=_BATCH_SENTENCES))  # type: ignore[attr-defined]
         return docs

@@ -103,6 +103,12 @@ class Tokeniser:
         return tuple(words)
 
 
+@functools.cache
+def shared_tokeniser() -> Tokeniser:
+    """One a process, since it remembers how it split each word."""
+    return Tokeniser()
+
+
 def _is_numbered(words: list[str], starts: list[int], text: str, stop: int) -> bool:
     """Whether the stop is that of "No. 10"."""
     return (

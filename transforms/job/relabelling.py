@@ -16,6 +16,7 @@ from schemas.dataset import parse_shard
 from schemas.errors import DatasetError, NewsmillError
 from schemas.manifest import MANIFEST_NAME, RELEASE, UNIT_NAME, Manifest, Shard
 from schemas.records import Document
+from transforms.annotation.summaries import parse_summary
 from transforms.articles import Reject
 from transforms.batches import Batch
 from transforms.cleaning import clean_summary
@@ -164,8 +165,9 @@ def load_shard_unit(job: Job, unit: Unit) -> Batch[Document]:
                 if job.settings.clean:
                     text = summary if isinstance(summary, str) else " ".join(summary)
                     summary = clean_summary(summary, document.corpus, looks_tokenised(text))
+                article = (document.tokens[s.start : s.end] for s in document.sentences)
                 documents[index] = dataclasses.replace(
-                    document, summary=parser.parse_summary(summary)
+                    document, summary=parse_summary(summary, article, parser)
                 )
     rejects = [Reject(**fields) for fields in task["rejects"]]
     return Batch(documents, rejects, unit.name, seconds=dict(watch.seconds))
