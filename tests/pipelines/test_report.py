@@ -183,7 +183,7 @@ def test_the_card_shows_every_role_negation_modal_and_confidence(page, address):
         "modal ARGM-MOD": "may",
         "negation ARGM-NEG": "not",
         "object ARG1": "the guard",
-        "argument ARG2": "with theft",
+        "argument 2 ARG2": "with theft",
         "manner ARGM-MNR": "quietly",
         "children": "reopened 0.64",
     }

@@ -111,7 +111,7 @@ def _role(role: str) -> dict[str, Any]:
     """A relative pronoun (`R-`) or a continuation (`C-`) looks like the role that it is part of."""
     whole = role.removeprefix("R-").removeprefix("C-")
     kind = "modifier" if whole.startswith("ARGM") else "numbered"
-    name = _ROLE_NAMES.get(whole, "modifier" if kind == "modifier" else "argument")
+    name = _ROLE_NAMES.get(whole, "modifier" if kind == "modifier" else f"argument {whole[3:]}")
     return {"role": role, "name": name, "colour": _SLOTS.get(whole, kind)}
 
 
