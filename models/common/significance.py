@@ -7,7 +7,7 @@ Scores = NDArray[np.float64]  # [documents, metrics]
 
 
 def permutation_test(ours: Scores, theirs: Scores, rounds: int = 5000) -> Scores:
-    """For each metric, the one-sided p-value of our lead, swapping each pair at random."""
+    """For each metric, the one-sided p-value of our margin, swapping each pair at random."""
     gaps, generator = ours - theirs, np.random.default_rng(0)
     as_large = np.ones(gaps.shape[1])  # The observed assignment counts, so that p is never 0.
     for _ in range(rounds):

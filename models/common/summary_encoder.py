@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from models.common.examples import Example, Examples
-from models.common.fast_linear import speed_up
+from models.common.fast_layers import speed_up
 from models.common.files import read_checked, write_checked
 from models.common.pretrained import load_text_encoder, weights_digest
 from models.common.progress import Progress
@@ -53,7 +53,7 @@ class SummaryEncoder:
         )
         self._room = limit - len(self._before) - len(self._after)
         if device == "cpu":
-            speed_up(self._model)
+            speed_up(self._model, limit)
         self._model.to(device)
 
     @property

@@ -27,7 +27,7 @@ def test_every_token_of_a_long_article_gets_nearly_its_exact_vector(
 ):
     name, document = request.getfixturevalue(kind), repeated(documents[0], 12)
     fast = SummaryEncoder(name)
-    monkeypatch.setattr(summary_encoder, "speed_up", lambda model: None)
+    monkeypatch.setattr(summary_encoder, "speed_up", lambda *_: None)
     found, exact = read(fast, document), read(SummaryEncoder(name), document)
     assert len(fast.example(document)["encoder_cuts"]) > 3
     assert found.shape == (len(document.tokens), 16)

@@ -1,4 +1,4 @@
-"""Faster stand-ins for a frozen encoder's linear layers on x86 processors."""
+"""Faster stand-ins for a frozen encoder's layers on x86 processors."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ class Int8Linear(nn.Module):
 
 
 class SparseLinear(nn.Module):
-    """Exact, for the layer after a ReLU: in T5, 96% of its inputs are zero."""
+    """A ReLU and the layer after it, exactly. In T5 the ReLU lets only 4% through."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
@@ -50,8 +50,14 @@ class SparseLinear(nn.Module):
         return sums.view(*inputs.shape[:-1], -1)
 
 
-def speed_up(model: Any) -> None:
-    """Replaces the layers of a frozen transformers model, if this processor gains by it."""
+def _keep_position_bias(attention: Any, limit: int) -> None:
+    """T5 would compute its table for each window, and transpose it again in each layer."""
+    table = attention.compute_bias(limit, limit).contiguous()
+    attention.compute_bias = lambda queries, keys, **_: table[..., :queries, :keys].contiguous()
+
+
+def speed_up(model: Any, limit: int) -> None:
+    """Replaces the layers of a frozen transformers encoder that reads `limit` pieces at most."""
     if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         return
     relu = getattr(model.config, "feed_forward_proj", None) == "relu"
@@ -59,3 +65,7 @@ def speed_up(model: Any) -> None:
         if isinstance(layer, nn.Linear):
             kind = SparseLinear if relu and name.endswith(".wo") else Int8Linear
             model.set_submodule(name, kind(layer))
+        elif relu and name.endswith(".act"):
+            model.set_submodule(name, nn.Identity())
+        elif getattr(layer, "has_relative_attention_bias", False):
+            _keep_position_bias(layer, limit)
