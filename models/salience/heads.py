@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
-from models.salience.settings import CeeSettings
+from models.salience.settings import SalienceSettings
 
 _DMN_VALUES = 2**21  # Questions are answered in chunks of about this many values a tensor.
 
@@ -19,7 +19,7 @@ _DMN_VALUES = 2**21  # Questions are answered in chunks of about this many value
 class BaseHead(nn.Module):
     """CEE-BASE, equation 1."""
 
-    def __init__(self, size: int, _: CeeSettings) -> None:
+    def __init__(self, size: int, _: SalienceSettings) -> None:
         super().__init__()
         self.output = nn.Linear(size, 1)
 
@@ -31,7 +31,7 @@ class BaseHead(nn.Module):
 class AttentionHead(nn.Module):
     """CEE-IEA, equations 2 to 4: every other event votes."""
 
-    def __init__(self, size: int, settings: CeeSettings) -> None:
+    def __init__(self, size: int, settings: SalienceSettings) -> None:
         super().__init__()
         self.key = nn.Linear(size, settings.vote_size)
         self.query = nn.Linear(size, settings.vote_size)
@@ -52,7 +52,7 @@ class AttentionHead(nn.Module):
 class MemoryHead(nn.Module):
     """CEE-DMN, equations 5 and 6, with the gate and AttnGRU of Xiong et al. (2016)."""
 
-    def __init__(self, size: int, settings: CeeSettings) -> None:
+    def __init__(self, size: int, settings: SalienceSettings) -> None:
         super().__init__()
         width = settings.memory_size
         self.fact = nn.Linear(size, width)
@@ -106,7 +106,7 @@ class MemoryHead(nn.Module):
         return logits[:, 0]
 
 
-HEADS: dict[str, Callable[[int, CeeSettings], nn.Module]] = {
+HEADS: dict[str, Callable[[int, SalienceSettings], nn.Module]] = {
     "base": BaseHead,
     "iea": AttentionHead,
     "dmn": MemoryHead,

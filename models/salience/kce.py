@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from models.common.examples import Example
-from models.common.pretrained import load_encoder, piece_vectors
+from models.common.pretrained import load_text_encoder, piece_vectors
 from models.salience.mentions import mentions
-from models.salience.settings import CeeSettings
+from models.salience.settings import SalienceSettings
 from schemas.records import QUANTITIES, Document
 
 _MEANS = [1.0, *np.linspace(0.9, -0.9, 10)]
@@ -28,10 +28,10 @@ class Kce(nn.Module):
     means: Tensor
     sigmas: Tensor
 
-    def __init__(self, settings: CeeSettings) -> None:
+    def __init__(self, settings: SalienceSettings) -> None:
         super().__init__()
         self.settings = settings
-        self._tokenizer, encoder = load_encoder(settings.encoder, layers=1)
+        self._tokenizer, encoder, _ = load_text_encoder(settings.encoder)
         vectors = piece_vectors(encoder, settings.embedding_size)
         self.embedding = nn.EmbeddingBag.from_pretrained(vectors * 0.1, freeze=False)
         self.features = nn.Linear(7, 1, bias=False)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from models.common.event_features import raw_features
 from models.common.examples import Example, ExampleRecipe
-from schemas import Document
+from schemas import Document, Span
 
 ROLES = ("subject", "object", "time", "location")
+SLOTS = ("trigger", *ROLES)
 
 
 def mentions(document: Document) -> Example:
@@ -23,6 +24,12 @@ def mentions(document: Document) -> Example:
         "surface": first_positions(document.span_text(event.trigger) for event in events),
         "features": raw_features(document),
     }
+
+
+def slot_spans(document: Document) -> NDArray[np.int64]:
+    """[events, slots, 2], ends exclusive. An absent argument is empty."""
+    found = [getattr(event, slot) or Span(0, 0) for event in document.events for slot in SLOTS]
+    return np.array([(span.start, span.end) for span in found]).reshape(-1, len(SLOTS), 2)
 
 
 def first_positions(keys: Iterable[str]) -> NDArray[np.int64]:

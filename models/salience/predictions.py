@@ -5,13 +5,13 @@ from typing import Any
 
 import torch
 
-from models.salience.cee import SLOTS
-from models.salience.metrics import ranking
-from models.salience.systems import Detector, score
+from models.salience.evaluation.metrics import ranking
+from models.salience.mentions import SLOTS
+from models.salience.systems import Network, score
 from schemas import Document
 
 
-def predict_documents(model: Detector, documents: Sequence[Document]) -> Iterator[dict[str, Any]]:
+def predict_documents(model: Network, documents: Sequence[Document]) -> Iterator[dict[str, Any]]:
     """One record a document, even if it has no events. No summary is read."""
     scored = score(model, [[model.example(document) for document in documents if document.events]])
     for document in documents:

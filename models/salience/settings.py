@@ -3,15 +3,39 @@
 from dataclasses import dataclass
 
 from models.common.event_features import FEATURES
-from models.common.settings import Schedule, option, section
+from models.common.settings import LARGE_ENCODER, SMALL_ENCODER, Schedule, option, section
 
 WORD_GRAPH = "word_graph"
 _FEATURES = (*FEATURES, WORD_GRAPH)
 
 
 @dataclass(frozen=True)
+class SalienceSettings:
+    """The defaults are the `small` preset."""
+
+    head: str = option(
+        "iea", "a CEE head, or KCE", choices=("base", "iea", "dmn", "kce"), main=True
+    )
+    features: tuple[str, ...] = option(
+        FEATURES, f"any of {', '.join(_FEATURES)}, or none", choices=_FEATURES, main=True
+    )
+    encoder: str = option(SMALL_ENCODER, "a hub name or a folder", main=True)
+    seed: int = option(0, "for weights, order and sampling", main=True)
+    scaling: str = option("expanded", "of scalar features", choices=("expanded", "authors"))
+    hidden_size: int = option(64, "the layers before the head; cpu and paper take 0 for none")
+    dropout: float = option(0.1, "before the head", most=0.95)
+    vote_size: int = option(32, "IEA's keys and queries", least=1)
+    votes: str = option("mean", "how IEA pools them", choices=("mean", "sum"))
+    memory_size: int = option(16, "DMN's memory", least=1)
+    passes: int = option(2, "DMN's passes", least=1)
+    embedding_size: int = option(128, "KCE's embeddings", least=1)
+    criterion: str = option("NR@5", "chooses the best checkpoint", choices=("NR@5", "loss"))
+    schedule: Schedule = section(Schedule(batch_size=8, learning_rate=2e-3, epochs=3))
+
+
+@dataclass(frozen=True)
 class GraphSettings:
-    """The word graph, which is trained before the detector."""
+    """CEE's word graph, which is trained before it."""
 
     size: int = option(96, "the word graph's states", least=1)
     rounds: int = option(2, "of messages in the word graph")
@@ -21,32 +45,21 @@ class GraphSettings:
 
 
 @dataclass(frozen=True)
-class CeeSettings:
-    """The defaults are the `cpu` preset."""
+class CeeSettings(SalienceSettings):
+    """What the paper's network needs besides. The defaults are the `cpu` preset."""
 
-    head: str = option("iea", "a CEE head, or KCE", choices=("base", "iea", "dmn", "kce"))
-    features: tuple[str, ...] = option(_FEATURES, "global features; may be none", choices=_FEATURES)
-    scaling: str = option("expanded", "of scalar features", choices=("expanded", "authors"))
-
-    encoder: str = option("sentence-transformers/all-MiniLM-L6-v2", "a hub name or a folder")
+    features: tuple[str, ...] = option(_FEATURES, "global features", choices=_FEATURES)
+    encoder: str = option("sentence-transformers/all-MiniLM-L6-v2", "a BERT-like encoder")
     layers: int = option(2, "how many of the encoder's layers to run; 0 for all")
     window: int = option(128, "word pieces that the encoder reads at once", least=8)
     fine_tune: bool = option(False, "train the encoder, instead of caching its vectors")
-
     trigger_size: int = option(48, "the trigger's BiLSTM, each way", least=1)
     argument_size: int = option(8, "an argument's BiLSTM, each way", least=1)
     span_tokens: int = option(6, "read only this much of an argument; 0 for all")
     hidden_size: int = option(64, "layers between the event and the head; 0 for none")
     dropout: float = option(0.1, "on event vectors", most=0.95)
-    vote_size: int = option(32, "IEA's keys and queries", least=1)
-    votes: str = option("mean", "how IEA pools them", choices=("mean", "sum"))
-    memory_size: int = option(16, "DMN's memory", least=1)
-    passes: int = option(2, "DMN's passes", least=1)
-    embedding_size: int = option(128, "KCE's embeddings", least=1)
-
     balance: bool = option(False, "sample only as many non-salient events as salient ones")
     criterion: str = option("NR@5", "chooses the best checkpoint", choices=("NR@5", "loss"))
-    seed: int = option(0, "for weights, order and sampling")
     schedule: Schedule = section(Schedule(batch_size=16, learning_rate=3e-3, epochs=2))
     graph: GraphSettings = section(GraphSettings(), "graph_")
 
@@ -80,4 +93,9 @@ PAPER = CeeSettings(
     ),
 )
 
-PRESETS = {"cpu": CeeSettings(), "paper": PAPER}
+PRESETS = {
+    "small": SalienceSettings(),
+    "large": SalienceSettings(encoder=LARGE_ENCODER),
+    "cpu": CeeSettings(),
+    "paper": PAPER,
+}

@@ -17,17 +17,33 @@ from models.common.run_folder import RunFolder, best_checkpoint
 from models.common.settings import flatten
 from models.common.shards import Shards
 from models.common.training import fit, mean_loss
-from models.salience.cee import Cee
-from models.salience.metrics import means, measure
-from models.salience.settings import WORD_GRAPH, CeeSettings
-from models.salience.systems import BATCH, KIND, Detector, build, examples_for, score
+from models.salience.cee.network import Cee
+from models.salience.detector import Detector
+from models.salience.evaluation.metrics import means, measure
+from models.salience.settings import WORD_GRAPH, CeeSettings, SalienceSettings
+from models.salience.systems import (
+    BATCH,
+    KIND,
+    Encoders,
+    Network,
+    build,
+    check_shards,
+    examples_for,
+    score,
+)
 from models.salience.word_graph import WordGraph
 
 GRAPH_KIND = "salience word graph"
 
 
 def train_detector(
-    settings: CeeSettings, shards: Shards, folder: Path, cache: Path, device: str, overwrite: bool
+    settings: SalienceSettings,
+    shards: Shards,
+    encoder: Encoders,
+    folder: Path,
+    cache: Path,
+    device: str,
+    overwrite: bool,
 ) -> None:
     """Leaves the best detector in `folder`."""
     settings = dataclasses.replace(settings, encoder=locate(settings.encoder))
@@ -35,15 +51,16 @@ def train_detector(
     with run.claimed(overwrite):
         if run.state.finished:
             return
-        model = build(settings, shards, device)
+        check_shards(settings, shards)
+        model = build(settings, encoder, device)
         run.data = {"encoder": model.cache_key()}
         validation = examples_for(model, shards, "validation", cache)
         examples = examples_for(model, shards, "train", cache)
         if isinstance(model, Cee) and model.graph:
-            _pretrain(model.graph, settings, examples, validation, run, overwrite)
+            _pretrain(model.graph, model.settings, examples, validation, run, overwrite)
 
         def losses(batch: list[Example]) -> dict[str, Tensor]:
-            return {"loss": batch_loss(model, batch)}
+            return batch_losses(model, batch)
 
         def validate() -> dict[str, float]:
             found = means(measure(score(model, validation.batches(BATCH)), "lemma")["unique"])
@@ -76,10 +93,13 @@ def _pretrain(
     best_checkpoint(run.path, GRAPH_KIND).restore(graph)
 
 
-def batch_loss(model: Detector, examples: Sequence[Example]) -> Tensor:
+def batch_losses(model: Network, examples: Sequence[Example]) -> dict[str, Tensor]:
     """Binary cross-entropy, or KCE's pairwise hinge, averaged within and then over documents."""
+    if isinstance(model, Detector):
+        return model.losses(examples)
     device = next(model.parameters()).device
-    sampled = [_sample(example["salient"], model.settings.balance) for example in examples]
+    balance = isinstance(model.settings, CeeSettings) and model.settings.balance
+    sampled = [_sample(example["salient"], balance) for example in examples]
     asked = torch.as_tensor(np.flatnonzero(np.concatenate(sampled)), device=device)
     each = model(examples, asked).split([int(own.sum()) for own in sampled])
     losses = []
@@ -90,7 +110,7 @@ def batch_loss(model: Detector, examples: Sequence[Example]) -> Tensor:
             losses.append(margins.sum() / max(margins.numel(), 1))
         else:
             losses.append(functional.binary_cross_entropy_with_logits(logits, labels.float()))
-    return torch.stack(losses).mean()
+    return {"loss": torch.stack(losses).mean()}
 
 
 def _sample(salient: NDArray[np.bool_], balance: bool) -> NDArray[np.bool_]:

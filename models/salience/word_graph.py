@@ -13,14 +13,13 @@ from torch.nn import functional
 
 from models.common.examples import Example
 from models.salience.settings import GraphSettings
-from models.salience.words import GROUPS, TOKEN_FEATURES, WORD_ROWS
+from models.salience.words import GROUPS, LIKENESSES, TOKEN_FEATURES, WORD_ROWS
 
-_LIKENESSES = (0.15, 0.3, 0.45, 0.6)  # Cosines above which another word's tokens count too.
 _OTHER_WORDS_WEIGHT = 0.5
 _USUAL_LOGIT = -2
 
 
-def _pool(values: Tensor, groups: Tensor) -> Tensor:
+def pool(values: Tensor, groups: Tensor) -> Tensor:
     """Between a sum and a mean, so that a group's size shows but does not swamp the rest."""
     sizes = torch.bincount(groups)
     sums = values.new_zeros(len(sizes), values.shape[1]).index_add(0, groups, values)
@@ -53,7 +52,7 @@ class Round(nn.Module):
         normal, gated = self.gate(tokens)
         heard = self.own(normal)
         for layer, groups in zip(self.groups, groupings, strict=True):
-            heard = heard + (layer(_pool(gated, groups)) / 2).index_select(0, groups)
+            heard = heard + (layer(pool(gated, groups)) / 2).index_select(0, groups)
         result: Tensor = tokens + self.output(heard.relu())
         return result
 
@@ -70,7 +69,7 @@ class WordGraph(nn.Module):
         self.pretrained = nn.Linear(pieces.shape[1], size)
         self.learned = nn.Embedding.from_pretrained(torch.zeros(WORD_ROWS, size), freeze=False)
         self.dropout = nn.Dropout(settings.dropout)
-        self.likeness = nn.Linear(len(_LIKENESSES) + 1, size)
+        self.likeness = nn.Linear(len(LIKENESSES) + 1, size)
         self.features = nn.Linear(TOKEN_FEATURES, size)
         self.window = nn.Linear(size, 3 * size)
         self.rounds = nn.ModuleList(Round(size) for _ in range(settings.rounds))
@@ -85,10 +84,10 @@ class WordGraph(nn.Module):
         tokens = self._tokens(examples, groupings[0], groupings[1])
         for layer in self.rounds:
             tokens = layer(tokens, groupings)
-        words = _pool(self.gate(tokens)[1], groupings[0])
+        words = pool(self.gate(tokens)[1], groupings[0])
         owners = torch.repeat_interleave(events.new_tensor(sizes["word"]))
         is_event = words.new_zeros(len(words), 1).index_fill(0, events, 1)
-        rivals = self.document(_pool(words * is_event, owners)).index_select(0, owners)
+        rivals = self.document(pool(words * is_event, owners)).index_select(0, owners)
         return self.output(torch.cat([words, rivals], 1))[:, 0] + _USUAL_LOGIT, events
 
     def losses(self, examples: Sequence[Example]) -> dict[str, Tensor]:
@@ -106,9 +105,9 @@ class WordGraph(nn.Module):
         )
         vectors = functional.embedding_bag(pieces.long(), self.pieces, counts.cumsum(0) - counts)
         each = vectors.split([len(example["word_rows"]) for example in examples])
-        likeness = torch.cat(list(map(_likeness, each, examples)))
+        alike = torch.cat(list(map(likeness, each, examples)))
         words = self.dropout(self.pretrained(vectors) / 2 + self.learned(rows))
-        words = words + self.likeness(likeness)
+        words = words + self.likeness(alike)
         tokens: Tensor = words.index_select(0, word) + self.features(2 * features.float())
         onward, own, backward = self.window(tokens.relu()).chunk(3, 1)
         joined = (sentence[1:] == sentence[:-1])[:, None]  # So nothing crosses documents.
@@ -117,17 +116,23 @@ class WordGraph(nn.Module):
         return tokens + functional.relu(onward + own + backward)
 
     def _joined(self, examples: Sequence[Example], name: str, sizes: Sequence[int] = ()) -> Tensor:
-        """A field of all the examples. Given each one's size, indices run through the batch."""
-        parts = [example[name] for example in examples]
-        if sizes:
-            offsets = np.cumsum([0, *sizes[:-1]])
-            parts = [part.astype(np.int64) + at for part, at in zip(parts, offsets, strict=True)]
-        return torch.as_tensor(np.concatenate(parts), device=self.pieces.device)
+        return joined(examples, name, self.pieces.device, sizes)
 
 
-def _likeness(vectors: Tensor, example: Example) -> Tensor:
+def joined(
+    examples: Sequence[Example], name: str, device: torch.device, sizes: Sequence[int] = ()
+) -> Tensor:
+    """A field of all the examples. Given each one's size, indices run through the batch."""
+    parts = [example[name] for example in examples]
+    if sizes:
+        offsets = np.cumsum([0, *sizes[:-1]])
+        parts = [part.astype(np.int64) + at for part, at in zip(parts, offsets, strict=True)]
+    return torch.as_tensor(np.concatenate(parts), device=device)
+
+
+def likeness(vectors: Tensor, example: Example) -> Tensor:
     """How often a document uses words like each of its words, such as *death* for *kill*."""
     units, votes = functional.normalize(vectors), vectors.new_tensor(example["word_votes"])
     cosines = (units @ units.T).fill_diagonal_(0)
-    counts = [((cosines > least).float() @ votes).log1p() for least in _LIKENESSES]
+    counts = [((cosines > least).float() @ votes).log1p() for least in LIKENESSES]
     return torch.stack([*counts, 20 * cosines @ votes / (votes.sum() + 1)], 1)

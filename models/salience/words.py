@@ -1,4 +1,4 @@
-"""A document as the word graph's input. A word is a lower-cased lemma, with all its tokens."""
+"""A document as tokens and words. A word is a lower-cased lemma, with all its tokens."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -13,12 +13,14 @@ from schemas import Document, Span
 
 GROUPS = ("word", "sentence", "edu")  # The ways in which tokens are linked.
 TOKEN_FEATURES = 26
+COLUMNS = {"trigger_frequency": slice(0, 4), "sentence_location": slice(4, 12)}  # Of those.
+LIKENESSES = (0.15, 0.3, 0.45, 0.6)  # Cosines above which another word's tokens count too.
 WORD_ROWS = 2**15
 _QUOTES = frozenset('"\u201c\u201d')
 
 
 def words(document: Document, split: Callable[[Sequence[str]], list[list[int]]]) -> Example:
-    """`split` gives word pieces. `word_labels` is what the graph learns, and never an input."""
+    """`split` gives word pieces. `word_labels` is what a network learns, and never an input."""
     numbers: dict[str, int] = {}
     word = np.array([numbers.setdefault(lemma.lower(), len(numbers)) for lemma in document.lemmas])
     sentence, edu = (

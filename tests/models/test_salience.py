@@ -7,13 +7,14 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel
 
-from models.common.checkpoints import trainable
-from models.common.shards import Shards
+from models.common.checkpoints import Checkpoint, trainable
+from models.common.settings import updated
 from models.salience import heads
 from models.salience.__main__ import main
-from models.salience.settings import PAPER, CeeSettings
-from models.salience.systems import build, score
-from models.salience.training import batch_loss
+from models.salience.evaluation.metrics import METRICS
+from models.salience.settings import PAPER, WORD_GRAPH, CeeSettings, SalienceSettings
+from models.salience.systems import build, encoders, score
+from models.salience.training import batch_losses
 from schemas.feature_means import SCALAR_FEATURES
 from tests.shard_files import without_summary, write_dataset
 from transforms.api import annotate_text
@@ -22,11 +23,19 @@ from transforms.labelling.settings import LabelSettings
 
 SYSTEMS = {head: CeeSettings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
 SYSTEMS["paper"] = replace(PAPER, layers=2, window=32, trigger_size=8)
+SYSTEMS["small"] = SalienceSettings()
+SYSTEMS["small graph"] = SalienceSettings(head="dmn", features=(WORD_GRAPH,))
+SYSTEMS["small kce"] = SalienceSettings(head="kce", embedding_size=8)
 
 
-@pytest.fixture
-def detector(encoder, sample_output):
-    return lambda settings: build(replace(settings, encoder=encoder), Shards(sample_output), "cpu")
+@pytest.fixture(scope="module")
+def detector(encoder, t5):
+    def make(settings):
+        name = encoder if isinstance(settings, CeeSettings) else t5
+        return build(replace(settings, encoder=name), shared, "cpu")
+
+    shared = encoders("cpu", None)
+    return make
 
 
 def logits(model, *batch):
@@ -47,13 +56,13 @@ def test_a_document_scores_the_same_alone_and_in_a_batch(name, detector, documen
 
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_every_weight_gets_a_gradient_and_the_loss_falls(name, detector, documents):
-    model = detector(replace(SYSTEMS[name], balance=False))
+    model = detector(updated(SYSTEMS[name], {"balance": False}))
     long_trigger = annotate_text("Men gunned down a guard and fled.", ["Men flee"])
     examples, weights = list(map(model.example, [long_trigger, *documents[:4]])), trainable(model)
     optimiser, losses = torch.optim.Adam(weights.values(), 1e-3), []
     for _ in range(6):  # Out of training mode, the word graph's logits count too.
         optimiser.zero_grad()
-        losses.append(batch_loss(model, examples))
+        losses.append(batch_losses(model, examples)["loss"])
         losses[-1].backward()
         optimiser.step()
     assert losses[-1] < losses[0]
@@ -81,14 +90,26 @@ def test_the_memory_head_is_the_same_in_chunks_and_for_some_events(monkeypatch):
 
 
 @pytest.mark.parametrize("feature", ["frame", *SCALAR_FEATURES])
-def test_a_feature_counts_only_when_it_is_switched_on(feature, detector, documents):
+@pytest.mark.parametrize("kind", [CeeSettings, SalienceSettings])
+def test_a_feature_counts_only_when_it_is_switched_on(kind, feature, detector, documents):
     value = {"frame": "Killing", "named_argument": True}.get(feature, 7)
     events = [replace(event, **{feature: value}) for event in documents[0].events]
     changed = replace(documents[0], events=events)
     others = tuple(name for name in CeeSettings().features if name != feature)
     for features, same in (((feature,), False), (others, True)):
-        model = detector(CeeSettings(features=features))
+        model = detector(kind(features=features))
         assert np.array_equal(logits(model, documents[0]), logits(model, changed)) == same
+
+
+def test_the_detector_never_reads_the_summary(detector, documents):
+    model, document = detector(SalienceSettings()), documents[0]
+    assert np.array_equal(logits(model, document), logits(model, without_summary(document)))
+
+
+def test_the_detector_learns_which_mentions_a_summary_quotes(detector):
+    document = annotate_text("Police fled. Men fled home.", ["They fled home"])
+    example = detector(SalienceSettings()).example(document)
+    assert np.flatnonzero(example["phrase_labels"]).tolist() == [4, 5]
 
 
 def test_the_word_graph_never_reads_the_summary_and_has_its_share(detector, documents):
@@ -117,15 +138,18 @@ def test_a_text_of_many_windows_is_read_to_its_end(detector):
     assert ends[0] != ends[1]
 
 
-def test_train_evaluate_and_predict(documents, encoder, tmp_path, capsys):
+def test_train_evaluate_and_predict(documents, t5, tmp_path, capsys):
     blank = replace(annotate_text("Red apples.", ["Fruit"], doc_id="blank"), split="test")
     shards, folder = write_dataset(tmp_path / "shards", [*documents, blank]), tmp_path / "run"
-    assert run("train", shards, folder, "--encoder", encoder, "--max_steps", 30) == 0
+    assert run("train", shards, folder, "--encoder", t5, "--max_steps", 30) == 0
     assert run("evaluate", shards, folder, "--split", "train") == 0
     fitted = json.loads((folder / "metrics.json").read_text())["unique"]
-    assert fitted["CEE-IEA+WG"]["NR@5"] > fitted["FREQUENCY"]["NR@5"]
+    assert fitted["CEE-IEA"]["NR@5"] > fitted["FREQUENCY"]["NR@5"]
     assert run("evaluate", shards, folder, "--unique_by", "surface") == 0
     assert "3 test documents; 1 with no salient event" in capsys.readouterr().out
+    assert run("evaluate", shards, folder, "--split", "validation") == 0
+    for name, split in (("metrics", "test"), ("metrics-validation", "validation")):
+        assert json.loads((folder / f"{name}.json").read_text())["split"] == split
 
     bare = write_dataset(tmp_path / "bare", list(map(without_summary, [*documents, blank])))
     found = []
@@ -149,8 +173,9 @@ def test_a_frozen_encoder_that_has_changed_is_refused(sample_output, encoder, tm
     assert f"{copy} has changed" in capsys.readouterr().err
 
 
-def test_one_command_gives_every_table(sample_output, encoder, tmp_path, capsys):
-    flags = ["--encoder", encoder, "--embedding_size", 8, "--max_steps", 1]
+def test_one_command_gives_every_table(sample_output, t5, tmp_path, capsys):
+    flags = ["--encoder", t5, "--embedding_size", 8, "--max_steps", 1]
+    flags += ["--features", *CeeSettings().features]
     assert run("tables", sample_output, tmp_path, *flags) == 0
     assert capsys.readouterr().out == (tmp_path / "tables.md").read_text()
     found = json.loads((tmp_path / "tables.json").read_text())
@@ -163,6 +188,12 @@ def test_one_command_gives_every_table(sample_output, encoder, tmp_path, capsys)
         "CEE-IEA",
         "CEE-IEA+WG",
     ]
-    assert found["ablation"]["+(AF,NA)"]["P@5"] == found["systems"]["CEE-IEA"]["P@5"]
+    for folder, table, row in (("iea-f-sl-tf", "ablation", "+(SL,TF)"), ("kce", "systems", "KCE")):
+        cache = ["--cache", tmp_path / "cache"]
+        assert run("evaluate", sample_output, tmp_path / folder, *cache) == 0
+        *_, alone = json.loads((tmp_path / folder / "metrics.json").read_text())["unique"].values()
+        assert [found[table][row][m] for m in METRICS] == [alone[m] for m in METRICS]
+    stored = Checkpoint.read(tmp_path / "iea-f-sl-tf/best.safetensors").settings
+    assert stored["features"] == ["frame", "sentence_location", "trigger_frequency"]
     assert found["ablation"]["+(PS)"]["against"] == "+(SL,TF)"
     assert len(list(tmp_path.glob("*/best.safetensors"))) == 9

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.common.significance import bootstrap_interval, permutation_test
-from models.salience.corpus_statistics import case_study, dataset_statistics
+from models.salience.evaluation.corpus_statistics import case_study, dataset_statistics
+from models.salience.evaluation.metrics import METRICS, document_metrics
 from models.salience.mentions import first_positions
-from models.salience.metrics import METRICS, document_metrics
 from schemas import Dataset
 from tests.shard_files import without_summary, write_dataset
 

@@ -1,5 +1,7 @@
 """What the two trainers share: resuming, streaming, checkpoints and errors."""
 
+import contextlib
+import importlib
 import shutil
 import subprocess
 import sys
@@ -8,17 +10,21 @@ import time
 import numpy as np
 import pytest
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from models.common import checkpoints, examples, training
 from models.common.checkpoints import Checkpoint
 from models.common.examples import ExampleRecipe, Examples
+from models.common.presets import choose_preset
 from models.common.run_folder import RunFolder
-from models.common.settings import Schedule
+from models.common.settings import Schedule, flatten
 from models.common.shards import Shards
 from models.edusum.__main__ import main as edusum
 from models.salience.__main__ import main as salience
+from models.salience.settings import PRESETS
+from schemas import NewsmillError
 from tests.jobs import ROOT, wait_for
 from tests.shard_files import without_summary, write_dataset
 
@@ -52,25 +58,102 @@ def test_a_killed_run_resumes_to_the_same_weights(sample_output, tmp_path, caplo
     assert board.Scalars("validation/loss")[-1].step == 40
 
 
-def test_an_interrupted_detector_resumes_and_seeds_matter(
-    sample_output, encoder, tmp_path, monkeypatch
-):
-    def train(name, *more):
-        flags = ["--encoder", encoder, "--max_steps", 6, "--batch_size", 4, "--balance", *more]
-        return call(salience, "train", sample_output, tmp_path / name, *flags)
+@pytest.fixture
+def interrupting(monkeypatch):
+    """Within it, training is interrupted after each step."""
 
     def save_then_interrupt(self, *arguments):
         save(self, *arguments)
         raise KeyboardInterrupt
 
+    @contextlib.contextmanager
+    def block():
+        with monkeypatch.context() as patch:
+            patch.setattr(training, "_SAVE_SECONDS", -1)
+            patch.setattr(RunFolder, "save_last", save_then_interrupt)
+            yield
+
     save = RunFolder.save_last
-    with monkeypatch.context() as patch:
-        patch.setattr(training, "_SAVE_SECONDS", -1)
-        patch.setattr(RunFolder, "save_last", save_then_interrupt)
-        assert [train("broken") for _ in range(5)] == [130] * 5
+    return block
+
+
+@pytest.fixture
+def train(sample_output, t5, tmp_path):
+    """Trains the default detector for three steps."""
+
+    def call_train(name, *more):
+        flags = ["--encoder", t5, "--max_steps", 3, "--cache", tmp_path / "cache", *more]
+        return call(salience, "train", sample_output, tmp_path / name, *flags)
+
+    return call_train
+
+
+def test_an_interrupted_detector_resumes_and_seeds_matter(train, interrupting, tmp_path, caplog):
+    with interrupting():
+        assert [train("broken") for _ in range(2)] == [130] * 2
     assert train("broken") == train("whole") == train("other", "--seed", 1) == 0
+    assert f"Resuming {tmp_path / 'broken'} from step 2" in caplog.text
     assert same_weights(tmp_path / "broken", tmp_path / "whole")
     assert not same_weights(tmp_path / "other", tmp_path / "whole")
+
+
+def test_a_run_resumes_although_its_best_checkpoint_was_cut_short(train, interrupting, tmp_path):
+    with interrupting():
+        assert train("run", "--max_steps", 1) == 130
+    best = tmp_path / "run/best.safetensors"
+    weights = load_file(best)["head.key.bias"].clone()
+    best.write_bytes(best.read_bytes()[:-9])
+    assert train("run", "--max_steps", 1) == 0
+    assert Checkpoint.read(best).tensors()["head.key.bias"].equal(weights)
+
+
+def test_a_failed_overwrite_leaves_the_earlier_run(train, tmp_path, monkeypatch, capsys):
+    def full_disk(*_):
+        raise SafetensorError("No space left on device")
+
+    assert train("run") == 0
+    before = (tmp_path / "run/best.safetensors").read_bytes()
+    assert train("run", "--overwrite", "--preset", "cpu", "--encoder", tmp_path / "typo") == 1
+    monkeypatch.setattr(checkpoints, "save_file", full_disk)
+    assert train("run", "--overwrite") == 1
+    assert "best.safetensors: No space left" in capsys.readouterr().err
+    assert (tmp_path / "run/best.safetensors").read_bytes() == before
+    assert (tmp_path / "run/preset.txt").read_text() == "small\n"
+
+
+def test_a_run_keeps_its_preset_and_flags_find_theirs(train, encoder, tmp_path, capsys):
+    assert train("large", "--preset", "large") == train("large") == 0
+    assert train("bert", "--encoder", encoder, "--features") == 0
+    presets = [(tmp_path / name / "preset.txt").read_text() for name in ("large", "bert")]
+    assert presets == ["large\n", "cpu\n"]
+    assert train("large", "--fine_tune") == 1
+    assert "--fine_tune is for --preset cpu or paper, not large" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("preset", ["cpu", "paper"])
+def test_a_run_that_does_not_name_its_preset_keeps_it_too(preset, tmp_path):
+    stored = flatten(PRESETS[preset]) | {"seed": 3}
+    Checkpoint(tmp_path / "last.safetensors", "salience", stored, {}).write({})
+    flags = dict.fromkeys(["preset", *stored]) | {"run": tmp_path, "seed": 3}
+    assert choose_preset(PRESETS, flags) == preset
+
+
+@pytest.mark.parametrize("old, new", [(b"\0\0\x80\x3f", b"\0\0\x81\x3f"), (b"111", b"112")])
+def test_changed_bytes_in_a_checkpoint_are_noticed(old, new, tmp_path):
+    path = tmp_path / "best.safetensors"
+    Checkpoint(path, "toy", {"size": 111}, {}).write({"weight": torch.ones(1)})
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(NewsmillError, match="checksum differs"):
+        Checkpoint.read(path)
+
+
+@pytest.mark.parametrize("main", [salience, edusum])
+def test_predictions_replace_nothing_else(main, sample_output, tmp_path, capsys):
+    shards, articles = shutil.copytree(sample_output, tmp_path / "shards"), tmp_path / "in.jsonl"
+    articles.write_text('{"doc_id": "a", "split": "test", "article": "Text."}\n')
+    for output in (shards / "_manifest.json", next(shards.glob("test/*")), shards, articles):
+        assert call(main, "predict", shards, tmp_path, "--output", output) == 1
+        assert f"{output} exists, and holds no predictions" in capsys.readouterr().err
 
 
 def test_training_stops_early_and_keeps_the_best(sample_output, tmp_path):
@@ -104,11 +187,20 @@ def test_an_epoch_has_each_example_once_and_holds_few_shards(
     assert len(batches) == data.steps(size)
 
 
-def test_a_cache_file_that_was_cut_short_is_rebuilt(sample_output, tmp_path):
+@pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b.replace(b'"id": "', b'"id":"x')])
+def test_a_damaged_cache_file_is_rebuilt(damage, sample_output, tmp_path):
     before = [e["id"] for e in Examples(Shards(sample_output), "test", IDS, tmp_path)]
     (file,) = tmp_path.glob("examples-*/*")
-    file.write_bytes(file.read_bytes()[:-9])
+    file.write_bytes(damage(file.read_bytes()))
     assert [e["id"] for e in Examples(Shards(sample_output), "test", IDS, tmp_path)] == before
+
+
+def test_examples_follow_the_code_that_makes_them(sample_output, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for size in (1, 22):
+        (tmp_path / "recipe.py").write_text(f"make = lambda document: [{{'size': {size}}}]")
+        recipe = ExampleRecipe({}, importlib.reload(importlib.import_module("recipe")).make, "")
+        assert next(iter(Examples(Shards(sample_output), "test", recipe, tmp_path)))["size"] == size
 
 
 @pytest.mark.parametrize("main", [salience, edusum])
@@ -132,7 +224,7 @@ def test_wrong_or_empty_shards_get_one_clear_line(main, documents, encoder, tmp_
 
 def test_missing_parent_scores_are_never_read_as_zeros(documents, encoder, tmp_path, capsys):
     shards = write_dataset(tmp_path / "shards", documents, skip=["parents"])
-    assert call(salience, "train", shards, tmp_path / "a") == 1
+    assert call(salience, "train", shards, tmp_path / "a", "--preset", "cpu") == 1
     assert call(edusum, "train", shards, tmp_path / "b", "--events") == 1
     advice = capsys.readouterr().err.splitlines()[0].partition("Train one with ")[2].split()
     flags = ["--encoder", encoder, "--max_steps", 1, *advice]

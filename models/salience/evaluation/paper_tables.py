@@ -8,9 +8,9 @@ from typing import Any
 from models.common.markdown import table
 from models.common.settings import Schedule, updated
 from models.common.significance import Scores
-from models.salience.comparison import NORMALISED, ORIGINAL, compare, comparison_table
-from models.salience.corpus_statistics import COUNTS
-from models.salience.settings import WORD_GRAPH, CeeSettings
+from models.salience.evaluation.comparison import NORMALISED, ORIGINAL, compare, comparison_table
+from models.salience.evaluation.corpus_statistics import COUNTS
+from models.salience.settings import WORD_GRAPH, CeeSettings, SalienceSettings
 from schemas import SPLITS
 
 _ABLATION = {
@@ -23,11 +23,13 @@ _ABLATION = {
 _KCE_PAPER_SCHEDULE = Schedule(batch_size=128, learning_rate=1e-3, decay="plateau", epochs=20)
 
 
-def systems(settings: CeeSettings) -> dict[str, CeeSettings]:
+def systems(settings: SalienceSettings) -> dict[str, SalienceSettings]:
     """Every trained system by its row's name. The ablation adds only `settings.features`."""
     papers = [feature for feature in settings.features if feature != WORD_GRAPH]
     found = {"KCE": updated(settings, {"head": "kce", "features": papers})}
-    if settings.fine_tune:  # The encoder's rate is far too low for KCE.
+    if (
+        isinstance(settings, CeeSettings) and settings.fine_tune
+    ):  # The encoder's rate is far too low for KCE.
         schedule = updated(_KCE_PAPER_SCHEDULE, {"max_steps": settings.schedule.max_steps})
         found["KCE"] = dataclasses.replace(found["KCE"], schedule=schedule)
     for head in ("base", "dmn", "iea"):
@@ -41,7 +43,7 @@ def systems(settings: CeeSettings) -> dict[str, CeeSettings]:
     return found | ({"CEE-IEA+WG": found["+(WG)"]} if "+(WG)" in found else {})
 
 
-def folder_name(settings: CeeSettings) -> str:
+def folder_name(settings: SalienceSettings) -> str:
     """Equal systems share a folder, and so are trained once."""
     if settings.head == "kce":
         return "kce"
@@ -83,15 +85,17 @@ def render(found: Mapping[str, Any]) -> str:
             ([n, *(_figure(v, 3) for v in m.values())] for n, m in found["feature_means"].items()),
         ),
         comparison_table(
-            f"Table 2. Systems ({unique}; leads are over KCE, {star})", found["systems"], NORMALISED
+            f"Table 2. Systems ({unique}; margins are over KCE, {star})",
+            found["systems"],
+            NORMALISED,
         ),
         comparison_table(
-            f"Table 3. The original metrics ({where}; leads are over KCE, {star})",
+            f"Table 3. The original metrics ({where}; margins are over KCE, {star})",
             found["original_metrics"],
             ORIGINAL,
         ),
         comparison_table(
-            f"Table 4. Features ({unique}; leads are over the row above, {star})",
+            f"Table 4. Features ({unique}; margins are over the row above, {star})",
             found["ablation"],
             NORMALISED,
         ),

@@ -11,16 +11,14 @@ from torch.nn.utils.rnn import pack_padded_sequence
 from models.common.event_features import feature_width, scaled_features
 from models.common.examples import Example
 from models.common.pretrained import weights_digest
-from models.salience.encoder import DocumentEncoder
+from models.salience.cee.encoder import DocumentEncoder
 from models.salience.heads import HEADS
-from models.salience.mentions import ROLES, mentions
+from models.salience.mentions import mentions, slot_spans
 from models.salience.mixer import Mixer
 from models.salience.settings import WORD_GRAPH, CeeSettings
 from models.salience.word_graph import WordGraph
 from models.salience.words import words
-from schemas import Document, Span
-
-SLOTS = ("trigger", *ROLES)
+from schemas import Document
 
 
 class SpanEncoder(nn.Module):
@@ -73,8 +71,7 @@ class Cee(nn.Module):
     @torch.no_grad()
     def example(self, document: Document) -> Example:
         """Keeps only the tokens in some event's spans, and numbers the spans among those."""
-        found = [getattr(e, slot) or Span(0, 0) for e in document.events for slot in SLOTS]
-        spans = np.array([(span.start, span.end) for span in found]).reshape(-1, len(SLOTS), 2)
+        spans = slot_spans(document)
         if self.settings.span_tokens:
             spans[..., 1] = np.minimum(spans[..., 1], spans[..., 0] + self.settings.span_tokens)
         used = np.unique(np.concatenate([np.arange(*span) for span in spans.reshape(-1, 2)]))

@@ -1,0 +1,1 @@
+"""The metrics, and the tables that compare systems."""
