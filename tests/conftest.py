@@ -1,7 +1,9 @@
 import gzip
 import os
+import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 # Set before any cloud client is imported, so that none looks for credentials.
@@ -21,24 +23,46 @@ def annotator():
 
 
 @pytest.fixture(scope="session")
-def sample_output(tmp_path_factory):
-    """The bundled sample's shards. Copy them before changing them."""
-    from tests.jobs import annotate
+def built_once(tmp_path_factory):
+    """`built_once(name, build)` is a folder that `build(folder)` fills once for all processes."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
 
-    output = tmp_path_factory.mktemp("sample") / "shards"
-    assert annotate("--runner", "DirectRunner", "--output", output) == 0
-    return output
+    def folder_for(name, build):
+        folder, done = root / "shared" / name, root / "shared" / f"{name}.done"
+        with FileLock(root / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir(parents=True)
+                build(folder)
+                done.touch()
+        return folder
+
+    return folder_for
 
 
 @pytest.fixture(scope="session")
-def corpus(tmp_path_factory):
+def sample_output(built_once):
+    """The bundled sample's shards. Copy them before changing them."""
+    from tests.jobs import annotate
+
+    def build(folder):
+        assert annotate("--runner", "DirectRunner", "--output", folder / "shards") == 0
+
+    return built_once("sample", build) / "shards"
+
+
+@pytest.fixture(scope="session")
+def corpus(built_once):
     """An archive large enough for several units, and the rows of a clean run on it."""
     from tests.jobs import annotate, rows, story_archive
 
-    folder = tmp_path_factory.mktemp("corpus")
-    archive = story_archive(folder / "stories.tgz", 60)
-    assert annotate("--input", archive, "--output", folder / "shards") == 0
-    return archive, rows(folder / "shards")
+    def build(folder):
+        archive = story_archive(folder / "stories.tgz", 60)
+        assert annotate("--input", archive, "--output", folder / "shards") == 0
+
+    folder = built_once("corpus", build)
+    return folder / "stories.tgz", rows(folder / "shards")
 
 
 @pytest.fixture(scope="session")
@@ -66,3 +90,38 @@ def encoder(tmp_path_factory):
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     BertModel(BertConfig(num_hidden_layers=2, **sizes)).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def gcs():
+    """A storage emulator on loopback, with the bucket `gs://bkt`. Gives the job's flags for it."""
+    from apache_beam.internal.gcp import auth
+
+    from tests.jobs import free_port, serving
+
+    port = free_port()
+    flags = ["start", "--host=localhost", f"--port={port}", "--in-memory", "--default-bucket=bkt"]
+    with serving("gcp_storage_emulator", *flags, port=port), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STORAGE_EMULATOR_HOST", f"http://localhost:{port}")
+        patch.setattr(auth._Credentials, "_credentials_init", True)  # Go on anonymously at once.
+        yield []
+
+
+@pytest.fixture(scope="session")
+def s3():
+    """Likewise, with the bucket `s3://bkt`."""
+    import boto3
+
+    from tests.jobs import free_port, serving
+
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    variables = {"ENDPOINT_URL": url, "ACCESS_KEY_ID": "x", "SECRET_ACCESS_KEY": "x"}
+    with (
+        serving("moto.server", "-H127.0.0.1", f"-p{port}", port=port),
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        for name, value in (variables | {"DEFAULT_REGION": "us-east-1"}).items():
+            patch.setenv(f"AWS_{name}", value)
+        boto3.client("s3").create_bucket(Bucket="bkt")
+        yield [f"--s3_{name.lower()}={value}" for name, value in variables.items()]

@@ -8,10 +8,7 @@ import tarfile
 import threading
 import zipfile
 
-import boto3
 import pytest
-from apache_beam.internal.gcp import auth
-from apache_beam.io.filesystems import FileSystems
 
 from pipelines.runners.wheels import newsmill_wheel
 from schemas import Dataset, validate_dataset
@@ -21,35 +18,8 @@ from transforms.support import storage
 STORIES = tar_bytes({"a.story": STORY.encode(), "b.story": b""})
 
 
-@pytest.fixture(scope="module")
-def gcs():
-    port = free_port()
-    flags = ["start", "--host=localhost", f"--port={port}", "--in-memory", "--default-bucket=bkt"]
-    with serving("gcp_storage_emulator", *flags, port=port), pytest.MonkeyPatch.context() as patch:
-        patch.setenv("STORAGE_EMULATOR_HOST", f"http://localhost:{port}")
-        patch.setattr(auth._Credentials, "_credentials_init", True)  # Go on anonymously at once.
-        yield []
-
-
-@pytest.fixture(scope="module")
-def s3():
-    port = free_port()
-    url = f"http://127.0.0.1:{port}"
-    variables = {"ENDPOINT_URL": url, "ACCESS_KEY_ID": "x", "SECRET_ACCESS_KEY": "x"}
-    with (
-        serving("moto.server", "-H127.0.0.1", f"-p{port}", port=port),
-        pytest.MonkeyPatch.context() as patch,
-    ):
-        for name, value in (variables | {"DEFAULT_REGION": "us-east-1"}).items():
-            patch.setenv(f"AWS_{name}", value)
-        boto3.client("s3").create_bucket(Bucket="bkt")
-        flags = {f"s3_{name.lower()}": value for name, value in variables.items()}
-        FileSystems.set_options(flags)
-        yield [f"--{name}={value}" for name, value in flags.items()]
-
-
 def upload(path, content):
-    storage.write_bytes(path, content, f"{path.partition('bkt')[0]}bkt/scratch")
+    storage.write_bytes(path, content, scratch="")
 
 
 @pytest.mark.parametrize(("scheme", "server"), [("gs", "gcs"), ("s3", "s3")])
