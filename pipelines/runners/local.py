@@ -12,8 +12,9 @@ import shlex
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import apache_beam as beam
 import grpc
@@ -24,10 +25,20 @@ from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from schemas.errors import NewsmillError
+from transforms.annotation.settings import AnnotationSettings
+from transforms.annotation.tagger.settings import ARGUMENTS
 from transforms.job.job import Job
 
 _WORKER_BYTES = 2**30
 _CHARS_WORTH_A_WORKER = 60_000  # Less is annotated sooner than another process starts.
+
+
+def check_device(settings: AnnotationSettings) -> None:
+    """Fails unless this machine can run the tagger on the chosen device."""
+    if settings.device != "cpu":
+        from transforms.annotation.tagger.runtime import open_session
+
+        open_session(f"{settings.tagger_folder}/{ARGUMENTS}", settings.device)
 
 
 def count_workers(job: Job, requested: int | None) -> int:
@@ -46,7 +57,7 @@ def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions
     """Runs a pipeline, and fails at once if a worker dies: Beam would wait for it for ever."""
     environment = _choose_workers(options, job)
     worker = options.view_as(WorkerOptions)
-    worker.default_sdk_harness_log_level = worker.default_sdk_harness_log_level or "CRITICAL"
+    worker.default_sdk_harness_log_level = worker.default_sdk_harness_log_level or "WARNING"
     encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
     info = fn_runner.ExtendedProvisionInfo(
         beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
@@ -58,7 +69,8 @@ def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions
 
     def run() -> None:
         try:
-            pipeline.run().wait_until_finish()
+            with _loopback_only():
+                pipeline.run().wait_until_finish()
             outcome.put(None)
         except BaseException as error:
             outcome.put(error)
@@ -86,6 +98,24 @@ def run_locally(build: Callable[[beam.Pipeline], None], options: PipelineOptions
     threading.excepthook = usual_hook
 
 
+@contextlib.contextmanager
+def _loopback_only() -> Iterator[None]:
+    """Beam's servers ask for no password, and it has no option to keep them off the network."""
+    usual = grpc.server
+
+    def server(*arguments: Any, **options: Any) -> grpc.Server:
+        made = usual(*arguments, **options)
+        bind = made.add_insecure_port
+        made.add_insecure_port = lambda address: bind(address.replace("[::]", "localhost"))
+        return made
+
+    grpc.server = server
+    try:
+        yield
+    finally:
+        grpc.server = usual
+
+
 def _choose_workers(options: PipelineOptions, job: Job) -> SubprocessSDKEnvironment | None:
     """Sets the number of workers, and returns how to start one if they are processes."""
     direct = options.view_as(DirectOptions)
@@ -97,12 +127,16 @@ def _choose_workers(options: PipelineOptions, job: Job) -> SubprocessSDKEnvironm
     direct.direct_running_mode = None  # Any mode would replace our command with Beam's.
     if direct.direct_num_workers == 1:
         return None
-    return SubprocessSDKEnvironment.from_command_string(_worker_command())
+    return SubprocessSDKEnvironment.from_command_string(_worker_command(options))
 
 
-def _worker_command() -> str:
+def _worker_command(options: PipelineOptions) -> str:
     """Quoted, since Beam hands it to a shell, and a path may hold spaces."""
-    search_path = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
-    variable = shlex.quote(os.pathsep.join(filter(None, search_path)))
-    command = shlex.join([sys.executable, "-P", "-m", "pipelines.runners.worker", str(os.getpid())])
-    return f"PYTHONPATH={variable} exec {command}"
+    # A worker finds our packages first, and then whatever the driver can, such as a user's layer.
+    search_path = dict.fromkeys(map(os.path.abspath, [str(Path(__file__).parents[2]), *sys.path]))
+    command = [sys.executable, "-P", "-m", "pipelines.runners.worker", str(os.getpid())]
+    if {"boto3", "google.auth"} & sys.modules.keys():
+        command.append("--clouds")
+    if options.view_as(WorkerOptions).default_sdk_harness_log_level:
+        command.append("--beam_logs")
+    return f"PYTHONPATH={shlex.quote(os.pathsep.join(search_path))} exec {shlex.join(command)}"
