@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets up .venv on first use, then annotates. Flags go to `python -m pipelines.annotate`.
+# Sets up .venv on first use, then annotates. Flags go to `newsmill annotate`.
 # NEWSMILL_EXTRAS=train,gcp adds extras; those that the flags call for are added anyway.
 set -euo pipefail
 
@@ -12,4 +12,4 @@ flags=$(printf '%s ' "$@" | tr '[:upper:]' '[:lower:]')
 [[ $flags == *--srl_archive* ]] && extras+=,train
 
 "$root/scripts/install.sh" "$extras"
-exec "$root/.venv/bin/python" -m pipelines.annotate "$@"
+exec "$root/.venv/bin/newsmill" annotate "$@"

@@ -26,13 +26,32 @@ without_torch() {
   python -m schemas shards
   python -m pipelines.relabel --input shards --output pairs --oracle best_pair --overwrite
   python -m pipelines.report --shards pairs --output report.html
+  (
+    cd project
+    newsmill --version
+    newsmill annotate --output shards --overwrite --direct_num_workers 2
+    newsmill validate shards
+    newsmill report --shards shards --output report.html
+    for file in all.{spacy,conllu,csv,parquet}; do
+      newsmill export --shards shards --output $file --overwrite
+    done
+  )
 }
+
+# A user's folder may have modules with the names of ours.
+mkdir project
+for name in models transforms schemas pipelines; do
+  echo 'raise SystemExit("shadowed")' >project/$name.py
+done
+echo 'A fire destroyed a mill on Monday. Police arrested a guard.' >project/story.txt
 
 "${install[@]}" "$wheel"
 python -c 'import importlib.util as util; assert not util.find_spec("torch")'
 without_torch
+(cd project && ! newsmill summarise story.txt 2>refusal && grep -q train refusal)
 
 "${install[@]}" "${wheel}[train]"
+(cd project && newsmill summarise story.txt)
 python -m pipelines.experiment --output experiment --salience_flags='--max_steps 2' \
   --edusum_flags='--select_max_steps 2 --fuse_max_steps 2 --rl_max_steps 2'
 python -m tagger_training --help >/dev/null
