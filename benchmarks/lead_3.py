@@ -4,6 +4,7 @@ The check needs `pip install rouge-metric`, and Perl with XML::Parser.
 """
 
 import argparse
+import io
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,9 +16,10 @@ from models.edusum.evaluation.rouge import score_summary
 from transforms.annotation.parsing import Parser
 from transforms.articles import Article
 from transforms.cleaning import clean_article
-from transforms.readers.decoding import decode
-from transforms.readers.splits import SplitLists
-from transforms.readers.stories import parse_story
+from transforms.readers.files import InputFile
+from transforms.readers.reading import read_file
+from transforms.readers.settings import ReadingSettings
+from transforms.readers.split_lists import SplitLists
 
 _OPENING_CHARS = 900  # Parsing only this much is quicker. It doubles until it has four sentences.
 Pair = tuple[list[str], list[str]]
@@ -54,7 +56,14 @@ def main() -> None:
     flags = parser.parse_args()
     test = SplitLists.read([flags.test_list], named_by_user=True).splits
     stories = sample_stories(flags.archives, flags.stories, test)
-    raw = [parse_story(decode(content), name, name) for name, content in stories.items()]
+    raw = [
+        item
+        for name, content in stories.items()
+        for item, _ in read_file(
+            InputFile(name, name), ReadingSettings(), content=io.BytesIO(content)
+        )
+        if isinstance(item, Article)
+    ]
     cleaned = [article for article in map(clean_article, raw) if isinstance(article, Article)]
     sentences = Parser()
     for label, articles in (("as given", raw), ("cleaned", cleaned)):

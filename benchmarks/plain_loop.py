@@ -9,8 +9,9 @@ from transforms.articles import Article
 from transforms.batches import Batch, annotate_batch, clean_batch, label_batch
 from transforms.job.job import Output
 from transforms.job.shards import write_shard
-from transforms.readers.files import InputFile, read_file
-from transforms.readers.rows import Columns
+from transforms.readers.files import InputFile
+from transforms.readers.reading import read_file
+from transforms.readers.settings import ReadingSettings
 
 _SHARD_STORIES = 50
 
@@ -20,7 +21,7 @@ def main(folder: str, output: str) -> None:
     paths = sorted(Path(folder).iterdir())
     for first in range(0, len(paths), _SHARD_STORIES):
         files = [InputFile(str(p), p.name) for p in paths[first : first + _SHARD_STORIES]]
-        items = [item for file in files for item in read_file(file, Columns(), print)]
+        items = [item for file in files for item, _ in read_file(file, ReadingSettings())]
         batch = Batch([item for item in items if isinstance(item, Article)], name=str(first))
         rows = label_batch(annotate_batch(clean_batch(batch), AnnotationSettings()))
         write_shard(Output(output), rows)

@@ -4,6 +4,7 @@ import argparse
 import time
 from collections.abc import Sequence
 
+from pipelines.input_flags import reading_settings
 from pipelines.options import SAMPLE, beam_options, beam_parser, build_parser, label_choices
 from pipelines.runners.worker import run_as_program
 from pipelines.summary import check_reject_rate, summarise
@@ -15,7 +16,6 @@ from transforms.job.job import Settings
 from transforms.job.lock import output_lock
 from transforms.job.preparing import Preparation
 from transforms.readers.listing import normalise
-from transforms.readers.rows import Columns
 from transforms.support import storage
 
 
@@ -36,8 +36,7 @@ def _annotate(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
     output = normalise(flags.output or ("output/shards" if flags.input else "output/sample"))
     settings, warnings = _settings(flags)
     running.check(options, inputs, output, settings.annotation)
-    lists = [normalise(path) for path in flags.split_lists or []]
-    preparation = Preparation(inputs, output, settings, lists, warnings)
+    preparation = Preparation(inputs, output, settings, warnings)
     with output_lock(preparation.job.output):
         manifest = preparation.claim_output(flags.overwrite)
         seconds = None
@@ -65,9 +64,8 @@ def _settings(flags: argparse.Namespace) -> tuple[Settings, list[str]]:
         event_frames=frames,
         srl_archive=flags.srl_archive and normalise(flags.srl_archive),
     )
-    columns = Columns(**{role: getattr(flags, f"{role}_column") for role in vars(Columns())})
     settings = Settings(
-        annotation, columns, not flags.no_clean, flags.limit, **label_choices(flags)
+        annotation, reading_settings(flags), not flags.no_clean, flags.limit, **label_choices(flags)
     )
     return settings, warnings
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pipelines.input_flags import add_corpus_flags, add_reading_flags
 from schemas.command import command_name
 from schemas.errors import NewsmillError
 from schemas.flags import SWITCH, number
 from transforms.job.job import Settings
 from transforms.labelling.settings import ORACLES, SALIENT_BY
-from transforms.readers.rows import Columns
 
 if TYPE_CHECKING:
     from apache_beam.options.pipeline_options import PipelineOptions
@@ -51,15 +51,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--overwrite", action="store_true", help="replace an earlier job's files")
     add("--limit", type=number(int, 1), metavar="N", help="read only the first N documents")
-    add(
-        "--split_lists",
-        metavar="PATH",
-        **many,
-        help="lists of URLs or ids, or their folder (default: found beside the input)",
-    )
     add("--no_clean", action="store_true", help="keep the text as given")
-    for role, name in vars(Columns()).items():
-        add(f"--{role}_column", default=name, metavar="NAME", help=f"in tables (default: {name})")
+    add_reading_flags(parser)
+    add_corpus_flags(parser)
 
     add = parser.add_argument_group("annotation").add_argument
     add("--event_frames", metavar="FILE", help="keep only events with these frames, one a line")

@@ -12,7 +12,7 @@ from transforms.job.claiming import claim_output
 from transforms.job.lock import output_lock
 from transforms.job.relabelling import prepare_relabelling
 from transforms.readers.listing import normalise
-from transforms.readers.rows import Columns
+from transforms.readers.settings import Columns
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,5 +1,6 @@
 """Documents before annotation, and those that never become rows."""
 
+import datetime
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -50,12 +51,21 @@ class Article:
         return Reject(self.source, reason, detail, self.doc_id)
 
 
+def iso_date(date: str | None) -> str | None:
+    """An article's date as YYYY-MM-DD. None also for digits that name no day."""
+    try:
+        return datetime.date.fromisoformat(date or "").isoformat()
+    except ValueError:
+        return None
+
+
 def vet(article: Article) -> Article | Reject:
     """The article, unless it is empty, past a limit or not text."""
     summary_size = sum(map(len, article.summary))
     for part, size, limit in (
         ("article", len(article.text), MAX_ARTICLE_CHARS),
         ("summary", summary_size, MAX_SUMMARY_CHARS),
+        ("metadata", len(article.metadata or ""), MAX_FILE_BYTES),
     ):
         if size > limit:
             detail = f"the {part} has {size:,} characters; the limit is {limit:,}"

@@ -1,6 +1,5 @@
 """Turns an article into a row: parse, tag and event features."""
 
-import datetime
 import functools
 import itertools
 import threading
@@ -21,7 +20,7 @@ from transforms.annotation.tagger.roles import EVENT_ROLES
 from transforms.annotation.tagger.subevents import SubeventLinker
 from transforms.annotation.tagger.tagger import Tagger, Tagging
 from transforms.annotation.tagger.triggers import LIGHT_LEMMAS, is_verb
-from transforms.articles import Article
+from transforms.articles import Article, iso_date
 from transforms.readers.splits import hash_split
 from transforms.support.stopwatch import Stopwatch
 
@@ -85,7 +84,7 @@ class Annotator:
                 oracle_sentences=[],
                 event_oracle_sentences=[],
                 source=article.source or None,
-                date=_iso_date(article.date),
+                date=iso_date(article.date),
                 metadata=article.metadata,
                 tags=[tag for sentence in sentences for tag in sentence.tags],
                 deps=[dep for sentence in sentences for dep in sentence.deps],
@@ -127,11 +126,3 @@ def shared_annotator(settings: AnnotationSettings) -> Annotator:
 
 def _between(edges: Sequence[int]) -> list[Span]:
     return [Span(start, end) for start, end in itertools.pairwise(edges)]
-
-
-def _iso_date(date: str | None) -> str | None:
-    """None also for digits that name no day."""
-    try:
-        return datetime.date.fromisoformat(date or "").isoformat()
-    except ValueError:
-        return None

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from schemas.errors import NewsmillError
 from schemas.manifest import MANIFEST_NAME
 from transforms.annotation.settings import AnnotationSettings
 from transforms.labelling.settings import LabelSettings
-from transforms.readers.rows import Columns
+from transforms.readers.settings import ReadingSettings
 from transforms.support import storage
 
 WORK_FOLDER = "_newsmill"
@@ -21,7 +21,7 @@ class Settings:
     """Every choice that shapes the rows."""
 
     annotation: AnnotationSettings = field(default_factory=AnnotationSettings)
-    columns: Columns = field(default_factory=Columns)
+    reading: ReadingSettings = field(default_factory=ReadingSettings)
     clean: bool = True
     limit: int | None = None
     oracle_min_gain: int = 1
@@ -56,7 +56,7 @@ class Settings:
             "skip": [] if self.annotation.parents else ["parents"],
             "keep_light_verbs": self.annotation.keep_light_verbs,
             "event_frames": None if frames is None else sorted(frames),
-            **{f"{role}_column": name for role, name in asdict(self.columns).items()},
+            **self.reading.describe(),
         }
 
 

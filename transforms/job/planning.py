@@ -8,16 +8,11 @@ from schemas.errors import NewsmillError
 from transforms.job.job import Job, read_json
 from transforms.job.staging import Entry, read_index, read_split_lists
 from transforms.job.units import Unit
-from transforms.readers.splits import Method, list_key
+from transforms.readers.notes import Notes
+from transforms.readers.split_lists import list_key
+from transforms.readers.splits import Method
 
 _EXAMPLES = 100
-_QUALITY = "The models expect ordinary text, so annotation quality suffers."
-_ODDITIES = {
-    "ignored": "{count:,} archive members were not read as articles, such as {example}.",
-    "empty": "{count:,} files hold no documents, such as {example}.",
-    "lower_cased": "{count:,} articles are lower-cased, such as {example}. " + _QUALITY,
-    "tokenised": "{count:,} articles are already tokenised, such as {example}. " + _QUALITY,
-}
 _METHOD_WARNINGS = {
     Method.HASH: "{:,} articles were split by a hash of their id. This is not the official split: "
     "pass --split_lists for that.",
@@ -88,21 +83,18 @@ class _Census:
 def make_plan(job: Job) -> Plan:
     """Reads every group's index in input order, and stores the plan."""
     census, units, seconds = _Census(), [], 0.0
-    oddities: dict[str, tuple[int, str]] = {}
+    notes = Notes()
     lists = read_split_lists(job)
     unseen = set(lists.splits)
     for group in range(job.groups):
         index = read_index(job, group)
         seconds += index.seconds
-        for name, (count, example) in index.oddities.items():
-            earlier, example = oddities.get(name, (0, example))
-            oddities[name] = (earlier + count, example)
+        notes.update(index.notes)
         for unit in index.units:
             repeats = [i for i, e in enumerate(unit.entries) if census.is_repeat(e, unit.split)]
             units.append(Unit(unit.name, len(unit.entries), unit.chars, repeats))
             unseen.difference_update(list_key(e.doc_id) for e in unit.entries if e.doc_id)
-    warnings = [*job.warnings]
-    warnings += [_ODDITIES[k].format(count=n, example=e) for k, (n, e) in oddities.items()]
+    warnings = [*job.warnings, *notes.warnings()]
     if not units:
         paths = ", ".join(job.identity.inputs["paths"])
         raise NewsmillError(" ".join([f"There are no documents in {paths}.", *warnings]))

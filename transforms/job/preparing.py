@@ -8,10 +8,10 @@ from dataclasses import asdict
 
 from schemas.manifest import RELEASE, Manifest
 from transforms.job.claiming import claim_output
-from transforms.job.job import Identity, Job, Output, Settings
+from transforms.job.job import WORK_FOLDER, Identity, Job, Output, Settings
 from transforms.readers.files import InputFile
-from transforms.readers.listing import find_split_lists, list_inputs
-from transforms.readers.splits import SplitLists
+from transforms.readers.listing import list_inputs
+from transforms.readers.split_lists import SplitLists
 
 # Units are sized so that a job has about this many, whatever the number of workers.
 _UNITS = 96
@@ -29,18 +29,16 @@ class Preparation:
         inputs: Sequence[str],
         output: str,
         settings: Settings,
-        split_lists: Sequence[str] = (),
         warnings: Sequence[str] = (),
     ) -> None:
-        list_paths = find_split_lists(split_lists, inputs)
-        listing = list_inputs(inputs, list_paths)
-        self._lists = SplitLists.read(list_paths, named_by_user=bool(split_lists))
+        listing = list_inputs(inputs, settings.reading, skip=[WORK_FOLDER])
+        self._lists = listing.lists
         # With a limit, one reader takes the files in order and stops early.
         self._groups = [listing.files] if settings.limit else list(_group(listing.files))
         identity = Identity(
             inputs={
                 "paths": list(inputs[:20]),
-                "split_lists": list_paths,
+                "split_lists": listing.list_paths,
                 "files": len(listing.files),
                 "bytes": sum(file.size for file in listing.files),
                 "digest": listing.digest,
@@ -51,9 +49,6 @@ class Preparation:
         chars = sum(f.size * (3 if f.path.endswith(_COMPRESSED) else 1) for f in listing.files)
         chars = min(chars, settings.limit * _STORY_CHARS) if settings.limit else chars
         unit_chars = min(max(chars // _UNITS, _MIN_UNIT_CHARS), _MAX_UNIT_CHARS)
-        if listing.ignored:
-            count, example = len(listing.ignored), listing.ignored[0]
-            warnings = [*warnings, f"{count:,} files were not read as articles, such as {example}."]
         self.job = Job(
             Output(output),
             settings,
@@ -61,7 +56,7 @@ class Preparation:
             groups=len(self._groups),
             unit_chars=unit_chars,
             expected_units=math.ceil(chars / unit_chars),
-            warnings=tuple(warnings),
+            warnings=(*warnings, *listing.warnings),
         )
 
     def claim_output(self, overwrite: bool = False) -> Manifest | None:

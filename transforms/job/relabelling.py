@@ -24,7 +24,7 @@ from transforms.cleaning.characters import looks_tokenised
 from transforms.job.job import REJECTS_FOLDER, Identity, Job, Output, Settings, read_json
 from transforms.job.planning import Plan, write_plan
 from transforms.job.units import Unit
-from transforms.readers.rows import Columns
+from transforms.readers.settings import Columns, ReadingSettings
 from transforms.readers.summaries import Summaries, read_summaries
 from transforms.support import storage
 from transforms.support.lean_imports import hiding
@@ -47,7 +47,9 @@ def prepare_relabelling(
     if changes.get("oracle", "greedy") != "greedy":
         labelling["oracle_min_gain"] = 1
     settings = Settings(
-        columns=columns, clean=not manifest.settings["no_clean"], **labelling | dict(changes)
+        reading=ReadingSettings(columns),
+        clean=not manifest.settings["no_clean"],
+        **labelling | dict(changes),
     )
     described = {name: value for name, value in manifest.settings.items() if name not in defaults}
     described |= settings.describe_labelling()
@@ -99,7 +101,7 @@ def plan_relabelling(job: Job) -> Plan:
     """Stages, for each unit, where its rows and rejects are and its share of the new summaries."""
     assert job.source
     began, manifest = time.perf_counter(), _source_manifest(job.source)
-    new = read_summaries(job.summaries, job.settings.columns) if job.summaries else {}
+    new = read_summaries(job.summaries, job.settings.reading.columns) if job.summaries else {}
     given, shards = len(new), {_stem(shard.path): shard for shard in manifest.shards}
     files = storage.walk(f"{job.source}/{REJECTS_FOLDER}")
     rejects = {_stem(f.path): f.path for f in files if UNIT_NAME.fullmatch(_stem(f.path))}

@@ -3,8 +3,7 @@
 import hashlib
 import itertools
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from transforms.articles import Article, Reject
@@ -12,8 +11,10 @@ from transforms.cleaning.characters import looks_lower_cased, looks_tokenised
 from transforms.job.job import Job, read_json
 from transforms.job.shards import finished_receipt
 from transforms.job.units import unit_path, write_unit
-from transforms.readers.files import InputFile, read_file
-from transforms.readers.splits import SplitLists
+from transforms.readers.files import InputFile
+from transforms.readers.notes import Note, Notes
+from transforms.readers.reading import read_files
+from transforms.readers.split_lists import SplitLists
 from transforms.support import storage
 
 _DOCUMENT_OVERHEAD = 200  # In characters: even a tiny document or a reject costs something.
@@ -42,13 +43,8 @@ class Index:
     """What staging found in one group. It is written last, so it marks the group as staged."""
 
     units: list[StagedUnit] = field(default_factory=list)
-    oddities: dict[str, tuple[int, str]] = field(default_factory=dict)  # A count and an example.
+    notes: Notes = field(default_factory=Notes)
     seconds: float = 0
-
-    def note(self, oddity: str, source: str) -> None:
-        """Counts something that the user should hear of."""
-        count, example = self.oddities.get(oddity, (0, source))
-        self.oddities[oddity] = (count + 1, example)
 
 
 def read_index(job: Job, group: int) -> Index:
@@ -58,7 +54,7 @@ def read_index(job: Job, group: int) -> Index:
         StagedUnit(name, split, chars, [Entry(*entry) for entry in entries])
         for name, split, chars, entries in fields["units"]
     ]
-    return Index(units, fields["oddities"], fields["seconds"])
+    return Index(units, Notes(**fields["notes"]), fields["seconds"])
 
 
 def read_split_lists(job: Job) -> SplitLists:
@@ -83,14 +79,15 @@ def stage_group(job: Job, group: int) -> None:
         write_unit(job, name, items)
         index.units.append(StagedUnit(name, split, chars.pop(split), list(entries)))
 
+    files = [InputFile(*fields) for fields in read_json(job.staged(f"files-{group}.json"))]
+    documents = read_files(files, job.settings.reading, lists, index.notes)
     split = "train"  # A reject travels with the article before it.
-    for file, item in itertools.islice(_documents(job, group, index), job.settings.limit):
+    for item, method in itertools.islice(documents, job.settings.limit):
         entry, size = Entry(item.doc_id), _DOCUMENT_OVERHEAD
         if isinstance(item, Article):
-            split, method = lists.assign(item, file.path)
-            item = replace(item, split=split)
-            entry, size = Entry(item.doc_id, _text_key(item.text), method), size + len(item.text)
-            _note_quality(item, index)
+            split, entry = item.split or split, Entry(item.doc_id, _text_key(item.text), method)
+            size += len(item.text) + len(item.metadata or "")
+            _note_quality(item, index.notes)
         waiting.setdefault(split, []).append((item, entry))
         chars[split] = chars.get(split, 0) + size
         if chars[split] >= job.unit_chars:
@@ -98,24 +95,16 @@ def stage_group(job: Job, group: int) -> None:
     for split in list(waiting):
         flush(split)
     index.seconds = time.perf_counter() - began
-    job.output.write_json(job.staged(f"index-{group}.json"), vars(index))
+    job.output.write_json(
+        job.staged(f"index-{group}.json"), vars(index) | {"notes": vars(index.notes)}
+    )
 
 
-def _documents(job: Job, group: int, index: Index) -> Iterator[tuple[InputFile, Article | Reject]]:
-    for fields in read_json(job.staged(f"files-{group}.json")):
-        file, empty = InputFile(*fields), True
-        for item in read_file(file, job.settings.columns, lambda m: index.note("ignored", m)):
-            empty = False
-            yield file, item
-        if empty:
-            index.note("empty", file.path)
-
-
-def _note_quality(article: Article, index: Index) -> None:
+def _note_quality(article: Article, notes: Notes) -> None:
     if looks_lower_cased(article.text):
-        index.note("lower_cased", article.source)
+        notes.add(Note.LOWER_CASED, article.source)
     if looks_tokenised(article.text):
-        index.note("tokenised", article.source)
+        notes.add(Note.TOKENISED, article.source)
 
 
 def _text_key(text: str) -> str:

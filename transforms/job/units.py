@@ -20,6 +20,12 @@ class Unit:
     documents: int  # Rejects included.
     chars: int
     repeats: list[int] = field(default_factory=list)  # Positions of ids that came earlier.
+    qualified: list[int] = field(default_factory=list)  # Those of ids that another split uses.
+
+
+def qualified_id(split: str | None, doc_id: str) -> str:
+    """The id of an article whose own belongs to a different article in another split."""
+    return f"{split}/{doc_id}"
 
 
 def unit_path(job: Job, name: str) -> str:
@@ -36,7 +42,7 @@ def write_unit(job: Job, name: str, items: Sequence[Article | Reject]) -> None:
 def load_unit(job: Job, unit: Unit) -> Batch[Article]:
     """A unit's articles and rejects."""
     watch = Stopwatch()
-    articles, rejects, repeats = [], [], set(unit.repeats)
+    articles, rejects, repeats, qualified = [], [], set(unit.repeats), set(unit.qualified)
     with watch.time("load"):
         items = json.loads(gzip.decompress(storage.read_bytes(unit_path(job, unit.name))))
         for position, fields in enumerate(items):
@@ -46,5 +52,7 @@ def load_unit(job: Job, unit: Unit) -> Batch[Article]:
                 detail = "an earlier document has this id"
                 rejects.append(Article(**fields).reject(Reason.REPEATED_ID, detail))
             else:
+                if position in qualified:
+                    fields["doc_id"] = qualified_id(fields["split"], fields["doc_id"])
                 articles.append(Article(**fields))
     return Batch(articles, rejects, unit.name, seconds=dict(watch.seconds))

@@ -1,1 +1,1 @@
-"""Streaming readers for the raw formats. `files.read_file` chooses among them."""
+"""From paths to articles: `listing` finds the files, and `files` streams each by its format."""

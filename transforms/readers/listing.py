@@ -1,6 +1,5 @@
-"""Finds the files that `--input` and `--split_lists` name, without opening them."""
+"""Finds the files that `--input` names, without opening them, and reads their split lists."""
 
-import glob
 import hashlib
 import os
 import re
@@ -10,34 +9,35 @@ from itertools import takewhile
 
 from schemas.errors import NewsmillError
 from schemas.manifest import MANIFEST_NAME, UNIT_NAME
-from transforms.job.job import WORK_FOLDER
+from transforms.readers import names
 from transforms.readers.decoding import name_as_text
 from transforms.readers.files import InputFile
-from transforms.readers.formats import (
-    SUPPORTED,
-    Format,
-    detect_format,
-    is_clutter,
-    pair_key,
-    without_gz,
-)
-from transforms.readers.splits import split_named
+from transforms.readers.formats import FORMATS, NAME_A_FORMAT, format_of
+from transforms.readers.formats.pairs import is_target, pair_key, target_names
+from transforms.readers.notes import Note, Notes
+from transforms.readers.settings import ReadingSettings
+from transforms.readers.split_lists import SplitLists, choose_lists, lists_near
 from transforms.support import storage
 from transforms.support.storage import FileInfo
 
-_LIST_FOLDERS = ("url_lists", "split_lists")
-_OFFICIAL_LISTS = [f"all_{s}.txt{gz}" for s in ("train", "val", "test") for gz in ("", ".gz")]
 # A local input up to this size is identified by its content, and any other by sizes and times.
 _HASHED_FILES, _HASHED_BYTES = 50_000, 2 * 2**30
 
 
 @dataclass(frozen=True)
 class Listing:
-    """The files to read, in order."""
+    """The files to read, in order, and the lists that split them."""
 
     files: list[InputFile]
-    ignored: list[str]  # Files in a folder or glob whose format is unknown.
-    digest: str
+    lists: SplitLists
+    list_paths: list[str]
+    notes: Notes
+    digest: str  # Of all that the files and their paths give to the rows.
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was passed over."""
+        return self.notes.warnings()
 
 
 def normalise(path: str) -> str:
@@ -47,140 +47,149 @@ def normalise(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def list_inputs(inputs: Sequence[str], lists: Sequence[str] = ()) -> Listing:
-    """Expands files, folders and globs. Each must yield something to read."""
+def list_inputs(
+    inputs: Sequence[str], settings: ReadingSettings, skip: Sequence[str] = ()
+) -> Listing:
+    """Expands files, folders and globs, but for folders whose name is in `skip`.
+
+    Each input must yield something to read.
+    """
+    notes, inputs = Notes(), [normalise(path) for path in inputs]
+    list_paths = [
+        p for given in settings.split_lists for p in _named_lists(normalise(given), notes)
+    ]
+    excluded = tuple(
+        f"{normalise(p)}/" for p in (*settings.exclude, *settings.split_lists, *list_paths)
+    )
     found: dict[str, FileInfo] = {}
-    ignored, bases = [], []
+    bases, met = [], []
     for given in inputs:
         base, infos = _expand(given)
         bases.append(base)
         if [info.path for info in infos] == [given]:
-            _check_named_file(infos[0])
+            _check_named_file(infos[0], settings)
         else:
-            data = [info for info in infos if _is_data(info.path, base) and info.path not in lists]
-            infos = [info for info in data if _is_read_unasked(info.path)]
-            ignored += [info.path for info in data if not _is_read_unasked(info.path)]
-        if not infos:
-            raise NewsmillError(f"{given} holds no file to read. Formats: {SUPPORTED}.")
+            below = {
+                info: name
+                for info in infos
+                if not f"{info.path}/".startswith(excluded)
+                and not _is_passed_over(name := info.path[len(base) + 1 :], skip)
+            }
+            met += [info.path for info, name in below.items() if names.is_split_list(name)]
+            data = [info for info, name in below.items() if not names.is_split_list(name)]
+            infos = _readable(data, given, settings, notes)
         found.update((info.path, info) for info in infos)
-    found |= {info.path: info for path in found for info in _sibling_targets(path)}
+    if not settings.split_lists:
+        near = [path for base in dict.fromkeys(bases) for path in lists_near(base)]
+        list_paths = _choose(list(dict.fromkeys(near + met)), notes)
+    if settings.only_listed and not list_paths:
+        raise NewsmillError("--only_listed needs lists: pass --split_lists.")
 
-    shared = len(_shared_folder(bases))
-    targets = {pair_key(path): path for path in found if detect_format(path) is Format.TARGET}
-    files = []
-    for path, info in found.items():
-        if (kind := detect_format(path)) is not Format.TARGET:
-            target = targets.pop(pair_key(path), None) if kind is Format.SOURCE else None
-            files.append(InputFile(path, path[shared:], info.size, target))
+    shared = _shared_folder(bases)
+    found |= {info.path: info for path in found for info in _sibling_target(path)}
+    files = _paired(found, shared, settings, notes)
     if not files:
         raise NewsmillError(f"{inputs[0]} holds no file to read: a .target needs its .source.")
-    return Listing(files, [*ignored, *targets.values()], _digest(list(found.values()), shared))
+    lists = SplitLists.read(list_paths, named_by_user=bool(settings.split_lists))
+    return Listing(files, lists, list_paths, notes, _digest(list(found.values()), shared))
+
+
+def _expand(given: str) -> tuple[str, list[FileInfo]]:
+    """The folder that an input is or lies in, and its files."""
+    if not (infos := storage.expand(given)):
+        raise NewsmillError(f"{given} is empty, or does not exist.")
+    if [info.path for info in infos] == [given]:
+        return given.rpartition("/")[0], infos
+    is_folder = infos[0].path.startswith(f"{given}/")
+    return given if is_folder else re.sub(r"/[^/]*[*?\[].*", "", given), infos
+
+
+def _check_named_file(info: FileInfo, settings: ReadingSettings) -> None:
+    if format_of(info.path, settings.format) is None:
+        raise NewsmillError(f"{info.path} is in no known format. {NAME_A_FORMAT}")
+    if info.size == 0:
+        storage.open_binary(info.path).close()  # A broken link has a better message.
+        raise NewsmillError(f"{info.path} is empty.")
+
+
+def _is_passed_over(relative_path: str, skip: Sequence[str]) -> bool:
+    """Clutter, and whatever an earlier job wrote."""
+    *folders, name = relative_path.split("/")
+    ours = any(folder in skip for folder in folders) or name == MANIFEST_NAME
+    return bool(ours or UNIT_NAME.match(name) or names.is_clutter(relative_path))
+
+
+def _readable(
+    infos: Sequence[FileInfo], given: str, settings: ReadingSettings, notes: Notes
+) -> list[FileInfo]:
+    """Beside other data, `.json` and `.tsv` files are more often notes on it than more of it."""
+    known = [info for info in infos if format_of(info.path, settings.format)]
+    doubtful = () if settings.format else (".json", ".tsv", ".tab")
+    sure = [i for i in known if not names.without_compression(i.path).lower().endswith(doubtful)]
+    if not (chosen := sure or known):
+        raise NewsmillError(f"{given} holds no file to read. {NAME_A_FORMAT}")
+    for info in sorted(set(infos).difference(chosen)):
+        notes.add(Note.IGNORED_FILE, name_as_text(info.path))
+    return chosen
+
+
+def _named_lists(given: str, notes: Notes) -> list[str]:
+    paths = [info.path for info in _expand(given)[1]]
+    if not (chosen := paths if paths == [given] else _choose(paths, notes)):
+        raise NewsmillError(f"{given} holds no list whose name says train, val or test.")
+    return chosen
+
+
+def _choose(paths: Sequence[str], notes: Notes) -> list[str]:
+    chosen, unused = choose_lists(paths)
+    for path in unused:
+        notes.add(Note.UNUSED_LIST, name_as_text(path))
+    return chosen
 
 
 def _shared_folder(folders: Sequence[str]) -> str:
     """With its final slash."""
     levels = zip(*(folder.split("/") for folder in folders), strict=False)
-    return "".join(f"{names[0]}/" for names in takewhile(lambda n: len(set(n)) == 1, levels))
+    return "".join(f"{level[0]}/" for level in takewhile(lambda n: len(set(n)) == 1, levels))
 
 
-def find_split_lists(named: Sequence[str], inputs: Sequence[str]) -> list[str]:
-    """The lists that the user named or else, for each input, the nearest ones beside it."""
-    if not named:
-        folders = dict.fromkeys(_folder_of(path) for path in inputs)
-        return list(dict.fromkeys(path for folder in folders for path in _lists_near(folder)))
-    paths = []
-    for given in named:
-        infos = _expand(given)[1]
-        is_file = [info.path for info in infos] == [given]
-        if not (chosen := [given] if is_file else _choose_lists(infos)):
-            raise NewsmillError(f"{given} holds no list whose name says train, val or test.")
-        paths += chosen
-    return paths
+def _outer_split(shared: str) -> str | None:
+    """`data/test` is a split if it lies beside another, such as `data/train`. `~/dev` is none."""
+    parent, _, name = shared.rstrip("/").rpartition("/")
+    if not (split := names.split_named(name, exactly=True)) or not os.access(parent, os.R_OK):
+        return None
+    beside = (name for name in os.listdir(parent) if os.path.isdir(f"{parent}/{name}"))
+    others = {names.split_named(name, exactly=True) for name in beside} - {None, split}
+    return split if others else None
 
 
-def _lists_near(folder: str) -> list[str]:
-    for _ in range(3):  # Enough to get from cnn/stories to the folder that holds cnn.
-        paths = _choose_lists(
-            [i for name in _LIST_FOLDERS for i in storage.walk(f"{folder}/{name}")]
-        )
-        paths = paths or [p for n in _OFFICIAL_LISTS if storage.exists(p := f"{folder}/{n}")]
-        if paths or re.fullmatch(r"(\w+://[^/]+)?", folder):
-            return paths
-        folder = folder.rpartition("/")[0]
-    return []
+def _sibling_target(path: str) -> list[FileInfo]:
+    return next((storage.expand(name) for name in target_names(path) if storage.exists(name)), [])
 
 
-def _choose_lists(infos: Sequence[FileInfo]) -> list[str]:
-    """See et al.'s folder also has a list for each publisher, which `all_*` repeats."""
-    names = {info.path: info.path.rpartition("/")[2] for info in infos}
-    lists = [path for path, name in names.items() if split_named(name) and not is_clutter(name)]
-    return [path for path in lists if names[path] in _OFFICIAL_LISTS] or lists
+def _paired(
+    found: dict[str, FileInfo], shared: str, settings: ReadingSettings, notes: Notes
+) -> list[InputFile]:
+    halves = {path for path in found if format_of(path, settings.format) is FORMATS["source"]}
+    summaries = {path for path in halves if is_target(path)}
+    targets = {pair_key(path): path for path in sorted(summaries)}
+    outer_split, files = _outer_split(shared), []
+    for path, info in found.items():
+        if path not in summaries:
+            target = targets.get(pair_key(path)) if path in halves else None
+            files.append(InputFile(path, path[len(shared) :], info.size, target, outer_split))
+    for path in sorted(summaries.difference(file.target for file in files)):
+        notes.add(Note.IGNORED_FILE, name_as_text(path))
+    return files
 
 
-def _folder_of(given: str) -> str:
-    """The folder that an input is, or lies in."""
-    if os.path.isdir(given):
-        return given
-    if os.path.isfile(given) or (detect_format(given) and not glob.has_magic(given)):
-        return given.rpartition("/")[0]
-    return re.sub(r"/[^/]*[*?\[].*", "", given)
-
-
-def _expand(given: str) -> tuple[str, list[FileInfo]]:
-    if storage.is_remote(given):
-        infos = storage.match(given) or storage.walk(given)
-    else:
-        paths = [given] if os.path.exists(given) else sorted(glob.glob(given, recursive=True))
-        if not paths:
-            raise NewsmillError(f"{given} does not exist.")
-        infos = [
-            info
-            for path in paths
-            for info in (storage.walk(path) if os.path.isdir(path) else [storage.local_info(path)])
-        ]
-    if not infos:
-        raise NewsmillError(f"{given} is empty, or does not exist.")
-    is_file = [info.path for info in infos] == [given]
-    return given.rpartition("/")[0] if is_file else _folder_of(given), infos
-
-
-def _check_named_file(info: FileInfo) -> None:
-    if detect_format(info.path) is None:
-        raise NewsmillError(f"{info.path} is in no known format. Formats: {SUPPORTED}.")
-    if info.size == 0:
-        raise NewsmillError(f"{info.path} is empty.")
-
-
-def _sibling_targets(path: str) -> list[FileInfo]:
-    if detect_format(path) is not Format.SOURCE:
-        return []
-    before, _, after = without_gz(path).rpartition(".source")
-    for target in (f"{before}.target{after}", f"{before}.target{after}.gz"):
-        if before and storage.exists(target):
-            return _expand(target)[1]
-    return []
-
-
-def _is_data(path: str, base: str) -> bool:
-    """Leaves out clutter, split lists and whatever an earlier job wrote."""
-    *folders, name = path[len(base) + 1 :].split("/")
-    ours = WORK_FOLDER in folders or name == MANIFEST_NAME or UNIT_NAME.match(name)
-    is_list = name in _OFFICIAL_LISTS or any(folder in _LIST_FOLDERS for folder in folders)
-    return not (ours or is_list or is_clutter(path[len(base) :]))
-
-
-def _is_read_unasked(path: str) -> bool:
-    """In a folder, `.json` and `.tsv` files are more often notes on the data than data."""
-    return bool(detect_format(path)) and not without_gz(path).lower().endswith((".json", ".tsv"))
-
-
-def _digest(infos: Sequence[FileInfo], shared: int) -> str:
+def _digest(infos: Sequence[FileInfo], shared: str) -> str:
     small = len(infos) <= _HASHED_FILES and sum(info.size for info in infos) <= _HASHED_BYTES
-    digest = hashlib.sha256()
-    for info in infos:
-        by_content = small and not storage.is_remote(info.path)
-        stamp = _content_digest(info.path) if by_content else info.modified
-        digest.update(ascii((name_as_text(info.path[shared:]), info.size, stamp)).encode())
+    digest = hashlib.sha256(ascii(_outer_split(shared)).encode())
+    for path, size, modified in infos:
+        stamp = _content_digest(path) if small and not storage.is_remote(path) else modified
+        said = (names.publisher(path), names.date_in_path(path))  # By folders above the input too.
+        digest.update(ascii((name_as_text(path[len(shared) :]), size, stamp, said)).encode())
     return digest.hexdigest()[:16]
 
 

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 from schemas.errors import NewsmillError
 from transforms.articles import MAX_SUMMARY_CHARS, Reject
-from transforms.readers.files import DAMAGE, TABLES
-from transforms.readers.formats import detect_format
-from transforms.readers.rows import Columns, row_article
+from transforms.readers.decoding import decompressed
+from transforms.readers.files import naming_faults
+from transforms.readers.formats import format_of
+from transforms.readers.notes import Notes
+from transforms.readers.rows import row_article
+from transforms.readers.settings import Columns, ReadingSettings, no_column
+from transforms.readers.sources import Source
 from transforms.support import storage
 
 Summaries = dict[str, list[str] | str]
@@ -31,40 +35,39 @@ class _SummaryColumns(Columns):
         located = {role: found[role] for role in ("id", "article") if role in found}
         return located | ({"summary": located["article"]} if "article" in located else {})
 
-    def missing(self, header: Iterable[str]) -> str | None:
+    def check(self, header: Iterable[str], path: str) -> None:
         names = list(header)
         for role in ("id", "summary"):
             if role not in self.locate(names):
-                seen = ", ".join(repr(name[:30]) for name in names[:12]) or "none"
-                name = getattr(self, role)
-                return f"no column {name!r} (found: {seen}). Name it with --{role}_column"
-        return None
+                problem = no_column(getattr(self, role), names)
+                raise NewsmillError(f"{path} has {problem}. Name it with --{role}_column.")
 
 
 def read_summaries(path: str, columns: Columns) -> Summaries:
     """Any bad row is an error: skipping it would leave an old summary looking like a new one."""
-    kind = detect_format(path)
-    if kind not in TABLES:
+    if not (kind := format_of(path)) or not kind.rows:
         raise NewsmillError(f"{path} is not a table of summaries: use .jsonl, .csv or .parquet.")
-    columns = _SummaryColumns(id=columns.id, summary=columns.summary)
+    settings = ReadingSettings(_SummaryColumns(id=columns.id, summary=columns.summary))
     summaries: Summaries = {}
-    try:
-        with storage.open_binary(path) as file:
-            for number, row in TABLES[kind](file, path, columns):
-                where = f"{path}:{number}"
-                if not isinstance(row, Reject) and (problem := columns.missing(row)):
-                    raise NewsmillError(f"{where} has {problem}.")
-                item = row if isinstance(row, Reject) else row_article(row, columns, "", where)
-                if isinstance(item, Reject):
-                    raise NewsmillError(f"{where}: {item.detail}.")
-                if not item.doc_id or item.doc_id in summaries:
-                    fault = f"repeats the id {item.doc_id}" if item.doc_id else "has no id"
-                    raise NewsmillError(f"{where} {fault}.")
-                if sum(map(len, item.summary)) > MAX_SUMMARY_CHARS:
-                    raise NewsmillError(f"{where} has over {MAX_SUMMARY_CHARS:,} characters.")
-                summaries[item.doc_id] = item.summary
-    except DAMAGE as error:
-        raise NewsmillError(f"{path} is truncated or damaged: {error}") from error
+    with storage.open_binary(path) as file, naming_faults(path):
+        source = Source(decompressed(file), path, path, Notes())
+        for number, item in kind.rows(source, settings):
+            where = source.at(number)
+            if not isinstance(item, Reject):
+                settings.columns.check(item, where)
+            row = (
+                item
+                if isinstance(item, Reject)
+                else row_article(item, settings, source, number, "")
+            )
+            if isinstance(row, Reject):
+                raise NewsmillError(f"{where}: {row.detail}.")
+            if not row.doc_id or row.doc_id in summaries:
+                fault = f"repeats the id {row.doc_id}" if row.doc_id else "has no id"
+                raise NewsmillError(f"{where} {fault}.")
+            if sum(map(len, row.summary)) > MAX_SUMMARY_CHARS:
+                raise NewsmillError(f"{where} has over {MAX_SUMMARY_CHARS:,} characters.")
+            summaries[row.doc_id] = row.summary
     if not summaries:
         raise NewsmillError(f"{path} holds no summaries.")
     return summaries

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from schemas.errors import NewsmillError
 from schemas.records import Document
-from transforms.readers.decoding import open_text
-from transforms.readers.files import DAMAGE
+from transforms.readers.decoding import decompressed, lines
+from transforms.readers.files import naming_faults
 from transforms.support import storage
+
+_MAX_LINE = 32 * 2**20
 
 _MALFORMED = (LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
@@ -60,13 +62,12 @@ class Predictions:
 
 
 def _records(path: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        with storage.open_binary(path) as file:
-            for number, line in enumerate(open_text(file), 1):
-                if line.strip():
-                    yield f"{path}:{number}", _parse(line, f"{path}:{number}")
-    except DAMAGE as error:
-        raise NewsmillError(f"{path} is truncated or damaged: {error}") from error
+    with storage.open_binary(path) as file, naming_faults(path):
+        for number, line in enumerate(lines(decompressed(file), _MAX_LINE), 1):
+            if line is None:
+                raise NewsmillError(f"{path}:{number} has over {_MAX_LINE:,} characters.")
+            if line.strip():
+                yield f"{path}:{number}", _parse(line, f"{path}:{number}")
 
 
 def _parse(line: str, where: str) -> dict[str, Any]:

@@ -265,6 +265,3 @@ def local_info(path: str) -> FileInfo:
     except OSError:
         return FileInfo(path, 0, 0)
     return FileInfo(path, status.st_size, status.st_mtime)
-
-
-match = expand

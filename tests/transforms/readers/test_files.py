@@ -9,14 +9,16 @@ import tracemalloc
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from schemas import NewsmillError
 from tests.jobs import STORY, tar_bytes
 from transforms.articles import MAX_ARTICLE_CHARS, MAX_FILE_BYTES, Reject
-from transforms.readers.files import InputFile, read_file
-from transforms.readers.rows import Columns
+from transforms.readers.files import InputFile
+from transforms.readers.notes import Notes
+from transforms.readers.reading import read_articles, read_file
+from transforms.readers.settings import Columns, ReadingSettings
 
 TEXT = "Zo\u00eb\u2019s caf\u00e9 closed.\n\nIt cost \u00a35; nobody came."
 ROW = {"id": "a", "article": TEXT, "highlights": "Caf\u00e9 closes\nNobody came"}
@@ -45,9 +47,13 @@ def read(tmp_path):
             (tmp_path / "t.target").write_bytes(target.encode())
             target = str(tmp_path / "t.target")
         file = InputFile(str(tmp_path / name), name, target=target)
-        return list(
-            read_file(file, Columns(**columns), ([] if ignored is None else ignored).append)
-        )
+        notes = Notes()
+        found = [
+            item for item, _ in read_file(file, ReadingSettings(Columns(**columns)), None, notes)
+        ]
+        if ignored is not None:
+            ignored.append(notes.counts["IGNORED_MEMBER"][1])
+        return found
 
     return read
 
@@ -137,6 +143,7 @@ def test_parquet_with_other_names_and_a_list_summary(read, name):
     assert (article.doc_id, article.text, article.summary) == ("7", "A.", ["B", "C"])
 
 
+@settings(derandomize=True, deadline=None)
 @given(
     st.lists(
         st.text(st.sampled_from('ab ,;"\t\n\u00e9\u2028'), max_size=12), min_size=1, max_size=5
@@ -149,7 +156,7 @@ def test_any_text_survives_csv_and_json_lines(tmp_path_factory, texts):
     lines = (json.dumps({"article": text}, ensure_ascii=False) + "\n" for text in texts)
     (folder / "p.jsonl").write_text("".join(lines), "utf-8")
     for name in ("p.csv", "p.jsonl"):
-        found = read_file(InputFile(str(folder / name), name), Columns(), print)
+        found = read_articles([folder / name])
         assert [article.text for article in found] == texts
 
 
@@ -226,7 +233,7 @@ def test_archive_members_are_only_labels(read, tmp_path):
     first, escape, big = read("s.tgz", tar_bytes(members), ignored=ignored)
     assert (first.doc_id, first.corpus, escape.doc_id) == ("a", "dailymail", "escape")
     assert isinstance(big, Reject) and big.reason == "too_large"
-    assert ignored == [f"{tmp_path}/s.tgz!photo.jpg"]
+    assert ignored == ["s.tgz!photo.jpg"]
     assert not (tmp_path.parent / "escape.story").exists()
 
 

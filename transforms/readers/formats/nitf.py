@@ -6,15 +6,38 @@ from pathlib import PurePosixPath
 
 from lxml import etree
 
-from transforms.articles import Article, Reason, Reject
+from transforms.articles import Article, Reason, Reject, iso_date
+from transforms.readers.names import date_in_path
+from transforms.readers.rows import as_metadata
+from transforms.readers.settings import ReadingSettings
+from transforms.readers.sources import Source
 
 _DECLARATION = re.compile(r"\A\s*(<\?xml[^>]*\?>)?")
-_DATE_IN_PATH = re.compile(r"(\d{4})/(\d\d)(?:\.\w+!(?:\./)?\d\d)?/(\d\d)/[^/]+$")
+
+# What `--keep_columns` offers besides the date: attributes, and lists of elements' texts.
+_ATTRIBUTES = {
+    "url": ("pubdata", "ex-ref"),
+    "desk": ("meta[@name='dsk']", "content"),
+    "online_sections": ("meta[@name='online_sections']", "content"),
+    "print_section": ("meta[@name='print_section']", "content"),
+    "print_page": ("meta[@name='print_page_number']", "content"),
+}
+_LISTS = {
+    "descriptors": "classifier[@type='descriptor']",
+    "general_descriptors": "classifier[@type='general_descriptor']",
+    "taxonomic_classifiers": "classifier[@type='taxonomic_classifier']",
+    "types_of_material": "classifier[@type='types_of_material']",
+    "people": "identified-content/{*}person",
+    "organizations": "identified-content/{*}org",
+    "locations": "identified-content/{*}location",
+    "bylines": "byline[@class='print_byline']",
+}
 
 
-def parse_nitf(text: str, path: str, source: str) -> Article | Reject:
+def parse_nitf(text: str, source: Source, settings: ReadingSettings) -> Article | Reject:
     """Reads `full_text` and `abstract`. No DTD is loaded and no declared entity is expanded."""
-    stem = PurePosixPath(path).stem
+    stem = PurePosixPath(source.own_path).stem
+    kept = settings.locate_kept(["date", *_LISTS, *_ATTRIBUTES], source.path)
     # Without huge_tree, libxml2 refuses elements that are nested more than 256 deep.
     parser = etree.XMLParser(
         resolve_entities=False, load_dtd=False, no_network=True, huge_tree=False
@@ -27,8 +50,10 @@ def parse_nitf(text: str, path: str, source: str) -> Article | Reject:
         paragraphs = [_text(p) for block in blocks for p in block.iterfind(".//{*}p")]
         abstract = ";".join(map(_text, root.iterfind(".//{*}abstract")))
         title = next(map(_text, root.iterfind(".//{*}hl1")), "")
+        date = _date(root, source.path)
+        metadata = {name: _column(root, own, date) for name, own in kept.items()}
     except (etree.XMLSyntaxError, ValueError) as error:
-        return Reject(source, Reason.UNREADABLE, f"not NITF XML: {error}", stem)
+        return Reject(source.name, Reason.UNREADABLE, f"not NITF XML: {error}", stem)
     doc_id = _attribute(root, "doc-id", "id-string") or stem
     return Article(
         doc_id=doc_id.zfill(7) if doc_id.isdigit() else doc_id,
@@ -36,9 +61,17 @@ def parse_nitf(text: str, path: str, source: str) -> Article | Reject:
         summary=[clause.strip() for clause in abstract.split(";") if clause.strip()],
         title=title or None,
         corpus="nyt",
-        date=_date(root, source),
-        source=source,
+        date=date,
+        source=source.name,
+        metadata=as_metadata(metadata),
     )
+
+
+def _column(root: etree._Element, name: str, date: str | None) -> list[str] | str | None:
+    if name in _LISTS:
+        texts = map(_text, root.iterfind(f".//{{*}}{_LISTS[name]}"))
+        return list(dict.fromkeys(filter(None, texts)))
+    return iso_date(date) if name == "date" else _attribute(root, *_ATTRIBUTES[name]) or None
 
 
 def _text(element: etree._Element) -> str:
@@ -57,15 +90,14 @@ def _attribute(root: etree._Element, path: str, name: str) -> str:
     return "" if element is None else str(element.get(name, "")).strip()
 
 
-def _date(root: etree._Element, source: str) -> str | None:
+def _date(root: etree._Element, path: str) -> str | None:
     year, month, day = (
         _attribute(root, f"meta[@name='publication_{part}']", "content")
         for part in ("year", "month", "day_of_month")
     )
-    in_path = _DATE_IN_PATH.search(source)
     candidates = (
         _attribute(root, "pubdata", "date.publication")[:8],
         year + month.zfill(2) + day.zfill(2),
-        "".join(in_path.groups()) if in_path else "",
+        date_in_path(path),
     )
     return next((date for date in candidates if re.fullmatch(r"\d{8}", date)), None)
