@@ -21,7 +21,7 @@ def parse_date(text: str) -> str | None:
             days = {datetime.fromtimestamp(int(found[1]), UTC).date()}
         else:  # What the text leaves open differs between the two readings.
             days = {
-                parser.parse(text[:100], default, dayfirst=dayfirst, ignoretz=True).date()
+                parser.parse(text[:100], default=default, dayfirst=dayfirst, ignoretz=True).date()
                 for default, dayfirst in (
                     (datetime(2000, 1, 1), False),
                     (datetime(2004, 3, 3), True),

@@ -27,6 +27,10 @@ class Stream(io.BufferedReader):
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(cast(Any, file), 2**16)
 
+    def seekable(self) -> bool:
+        """Never: a tar archive's member would raise if it were asked."""
+        return False
+
 
 def decompressed(file: IO[bytes]) -> Stream:
     """A file's content, be it stored plain or as gzip, bzip2, xz or Zstandard."""

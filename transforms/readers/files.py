@@ -74,7 +74,7 @@ def documents_in(
         yield Found(Reject(name, Reason.UNREADABLE, str(error)), name, kind)
         return
     with stream, naming_faults(file.path), contextlib.ExitStack() as stack:
-        source = Source(decompressed(stream), name_as_text(file.path), name, notes)
+        source = Source(decompressed(stream), name_as_text(file.path), name, notes, file=stream)
         if file.target:
             target = decompressed(stack.enter_context(storage.open_binary(file.target)))
             source = replace(source, target=Source(target, file.target, name, notes))

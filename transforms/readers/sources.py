@@ -23,6 +23,7 @@ class Source:
     notes: Notes
     member: str | None = None  # Its name inside its archive.
     target: "Source | None" = None  # The summaries of a file with one article a line.
+    file: IO[bytes] | None = None  # As it is stored, unless it lies in an archive.
 
     @property
     def own_path(self) -> str:
@@ -40,8 +41,9 @@ class Source:
     @contextlib.contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """The content, for formats that are read from their end, as no stream can be."""
-        if self.member is None and self.own_path == self.path:
-            yield self.stream
+        if self.file and self.own_path == self.path:
+            self.file.seek(0)
+            yield self.file
             return
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(self.stream, copy)

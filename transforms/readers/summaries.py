@@ -50,7 +50,7 @@ def read_summaries(path: str, columns: Columns) -> Summaries:
     settings = ReadingSettings(_SummaryColumns(id=columns.id, summary=columns.summary))
     summaries: Summaries = {}
     with storage.open_binary(path) as file, naming_faults(path):
-        source = Source(decompressed(file), path, path, Notes())
+        source = Source(decompressed(file), path, path, Notes(), file=file)
         for number, item in kind.rows(source, settings):
             where = source.at(number)
             if not isinstance(item, Reject):

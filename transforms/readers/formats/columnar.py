@@ -52,7 +52,9 @@ def _batch_rows(group: Any, used: list[str], path: str) -> int:
     for column in map(group.column, range(group.num_columns)):
         if any(f"{column.path_in_schema}.".startswith(f"{name}.") for name in used):
             unpacked = column.total_uncompressed_size
-            if unpacked > max(_ANY_RATIO_BYTES, _MAX_RATIO * column.total_compressed_size):
+            # One list may repeat a stored text without end.
+            harmless = _ANY_RATIO_BYTES if column.path_in_schema in used else MAX_FILE_BYTES
+            if unpacked > max(harmless, _MAX_RATIO * column.total_compressed_size):
                 raise NewsmillError(
                     f"{path}: the column {column.path_in_schema!r} unpacks to {unpacked:,} bytes, "
                     f"past the limit of {_MAX_RATIO} times its stored size."
