@@ -53,7 +53,7 @@ def reading_settings(flags: argparse.Namespace) -> ReadingSettings:
     chosen = {
         field.name: given[field.name] for field in fields(ReadingSettings) if field.name in given
     }
-    paths = {
+    paths: dict[str, Any] = {
         name: tuple(map(normalise, given.get(name, ()))) for name in ("split_lists", "exclude")
     }
     return ReadingSettings(**chosen | paths, columns=Columns(**roles))

@@ -26,7 +26,7 @@ from transforms.readers.sources import Source, too_large
 from transforms.readers.split_lists import looks_like_list
 from transforms.support import storage
 
-DAMAGE = (
+DAMAGE: tuple[type[Exception], ...] = (
     *DECOMPRESSION_ERRORS,
     gzip.BadGzipFile,
     tarfile.TarError,

@@ -58,15 +58,15 @@ def list_inputs(
     list_paths = [
         p for given in settings.split_lists for p in _named_lists(normalise(given), notes)
     ]
-    excluded = tuple(
-        f"{normalise(p)}/" for p in (*settings.exclude, *settings.split_lists, *list_paths)
-    )
+    excluded = tuple(f"{normalise(path)}/" for path in (*settings.exclude, *list_paths))
     found: dict[str, FileInfo] = {}
     bases, met = [], []
     for given in inputs:
         base, infos = _expand(given)
         bases.append(base)
         if [info.path for info in infos] == [given]:
+            if given in list_paths or names.is_split_list(given.rpartition("/")[2]):
+                continue  # A shell's `cnn/*` names the lists too.
             _check_named_file(infos[0], settings)
         else:
             below = {
@@ -89,7 +89,9 @@ def list_inputs(
     found |= {info.path: info for path in found for info in _sibling_target(path)}
     files = _paired(found, shared, settings, notes)
     if not files:
-        raise NewsmillError(f"{inputs[0]} holds no file to read: a .target needs its .source.")
+        raise NewsmillError(
+            f"{inputs[0]} holds no file to read, but only summaries or split lists."
+        )
     lists = SplitLists.read(list_paths, named_by_user=bool(settings.split_lists))
     return Listing(files, lists, list_paths, notes, _digest(list(found.values()), shared))
 
@@ -143,7 +145,8 @@ def _named_lists(given: str, notes: Notes) -> list[str]:
 def _choose(paths: Sequence[str], notes: Notes) -> list[str]:
     chosen, unused = choose_lists(paths)
     for path in unused:
-        notes.add(Note.UNUSED_LIST, name_as_text(path))
+        if format_of(path) in (None, FORMATS["txt"]):
+            notes.add(Note.UNUSED_LIST, name_as_text(path))
     return chosen
 
 

@@ -32,7 +32,7 @@ def read_articles(
     `-` is standard input, which comes last, and is plain text unless the settings give a format.
     """
     settings, notes = settings or ReadingSettings(), notes or Notes()
-    given = [paths] if isinstance(paths, str) else list(map(os.fspath, paths))
+    given = [paths] if isinstance(paths, str) else [os.fspath(path) for path in paths]
     if named := [path for path in given if path != STANDARD_INPUT]:
         listing = list_inputs(named, settings)
         notes.update(listing.notes)

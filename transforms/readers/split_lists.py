@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from posixpath import dirname
 
 from schemas.errors import NewsmillError
 from transforms.readers.decoding import DECOMPRESSION_ERRORS, decode, decompressed
@@ -23,13 +24,17 @@ from transforms.support import storage
 
 SHA1 = re.compile(r"[0-9a-f]{40}")
 
+_FAULTS: tuple[type[Exception], ...] = (OSError, ValueError, RecursionError, *DECOMPRESSION_ERRORS)
 _NUMBER = re.compile(r"0*([0-9]+)(?:\.0)?")
 _FILE_NAME = re.compile(r"(?:.*/)?(.*)\.(?:story|xml|txt)|\d{4}/\d\d/\d\d/(\d+)")
 
 
 def list_key(doc_id: str) -> str:
-    """An id as the lists hold it: NYT's numbers are padded in some lists and not in others."""
-    return number[1] if (number := _NUMBER.fullmatch(doc_id)) else doc_id
+    """An id as the lists hold it: a URL is hashed, and only some lists pad NYT's numbers."""
+    if doc_id.startswith(("http://", "https://")):
+        return hashlib.sha1(doc_id.encode()).hexdigest()
+    number = not SHA1.fullmatch(doc_id) and _NUMBER.fullmatch(doc_id)
+    return number[1] if number else doc_id
 
 
 def _id_kind(doc_id: str) -> str:
@@ -60,12 +65,12 @@ class SplitLists:
         return cls(splits, named_by_user)
 
     def get(self, doc_id: str) -> str | None:
-        """The split that lists an id. A text's id has its folders, which a list may leave out."""
-        return self.splits.get(list_key(doc_id)) or self.splits.get(_key(f"{doc_id}.txt"))
+        """The split that lists an id."""
+        return self.splits.get(list_key(doc_id))
 
     def splits_like(self, doc_id: str) -> set[str]:
         """The splits that list ids of the same kind: hashes, numbers or others."""
-        return self._splits_by_kind.get(_id_kind(doc_id), set())
+        return self._splits_by_kind.get(_id_kind(list_key(doc_id)), set())
 
     @functools.cached_property
     def _splits_by_kind(self) -> dict[str, set[str]]:
@@ -77,12 +82,12 @@ class SplitLists:
 
 def choose_lists(paths: Sequence[str]) -> tuple[list[str], list[str]]:
     """The lists among a folder's files, and the files whose names give no split."""
-    names = {path: path.rpartition("/")[2] for path in paths}
-    names = {path: name for path, name in names.items() if not is_clutter(name)}
-    lists = [path for path, name in names.items() if split_named(name) or _is_json(name)]
+    names = {path: name for path in paths if not is_clutter(name := path.rpartition("/")[2])}
+    lists = [path for path, name in names.items() if split_named(name) or _holds_all(name)]
+    unnamed = [path for path in names if path not in lists]
     # See et al.'s folder also has a list for each publisher, which `all_*` repeats.
-    official = [path for path in lists if names[path] in OFFICIAL_LISTS]
-    return official or lists, [path for path in names if path not in lists]
+    official = {dirname(path) for path in lists if names[path] in OFFICIAL_LISTS}
+    return [p for p in lists if names[p] in OFFICIAL_LISTS or dirname(p) not in official], unnamed
 
 
 def lists_near(folder: str) -> list[str]:
@@ -111,13 +116,18 @@ def _is_json(path: str) -> bool:
     return without_compression(path).lower().endswith(".json")
 
 
+def _holds_all(name: str) -> bool:
+    """As XSum's does."""
+    return _is_json(name) and "split" in name.lower()
+
+
 def _entries(path: str) -> Iterator[tuple[str, str]]:
     name = path.rpartition("/")[2]
     try:
         with storage.open_binary(path) as file:
             text = decode(decompressed(file).read())
         content = json.loads(text) if _is_json(path) else text.split("\n")
-    except (OSError, ValueError, RecursionError, *DECOMPRESSION_ERRORS) as error:
+    except _FAULTS as error:
         raise NewsmillError(f"Cannot read the split list {path}: {error}") from error
     for label, entries in content.items() if isinstance(content, dict) else [(name, content)]:
         if not (split := split_named(label)) or not isinstance(entries, list):
@@ -129,7 +139,5 @@ def _entries(path: str) -> Iterator[tuple[str, str]]:
 
 
 def _key(entry: str) -> str:
-    if entry.startswith(("http://", "https://")):
-        return hashlib.sha1(entry.encode()).hexdigest()
-    name = _FILE_NAME.fullmatch(entry)
+    name = "://" not in entry and _FILE_NAME.fullmatch(entry)
     return list_key(name[1] or name[2] or entry if name else entry)

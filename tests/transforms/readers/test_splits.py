@@ -80,6 +80,13 @@ def test_ids_that_pandas_wrote_as_floats_match_their_lists(split):
     assert split(files)["101"] == ("test", "list")
 
 
+def test_lists_may_lie_among_the_articles_and_name_them_by_url(split):
+    assert split({"news.jsonl": row(id=URL), "test.txt": URL}, lists=[""]) == {
+        URL: ("test", "list")
+    }
+    assert not split.warnings
+
+
 def test_an_id_in_two_lists_is_an_error(split):
     with pytest.raises(NewsmillError, match=r"test\.txt lists a, which is also in validation"):
         split({"l/dev.txt": "a", "l/test.txt": "a", "a.txt": "A"}, lists=["l"])
@@ -89,7 +96,7 @@ def test_an_id_in_two_lists_is_an_error(split):
     ("files", "lists"),
     [
         ({"test_ids.txt": "12\n13\n"}, []),
-        ({"lists/test.txt": "b", "lists/held_out.txt": "a"}, ["lists"]),
+        ({"split_lists/test.txt": "b", "split_lists/held_out.txt": "a"}, ["split_lists"]),
         ({"more.tgz": tar_bytes({"url_lists/all_test.txt": URL.encode()})}, []),
     ],
 )
