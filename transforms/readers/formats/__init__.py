@@ -56,8 +56,6 @@ def format_of(path: str, chosen: str | None = None) -> Format | None:
     """The format that a name announces. The user's choice overrules it, except for an archive."""
     name = without_compression(path.rpartition("/")[2])
     found = next((kind for ending, kind in _ENDINGS if ending.search(name)), None)
-    if chosen is None or (found and found.members):
-        return found
-    if chosen not in FORMATS:
+    if chosen is not None and chosen not in FORMATS:
         raise NewsmillError(f"There is no format {chosen!r}. Choose from {', '.join(FORMATS)}.")
-    return FORMATS[chosen]
+    return found if chosen is None or (found and found.members) else FORMATS[chosen]
