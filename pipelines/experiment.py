@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from schemas import NewsmillError
-from schemas.command import guarded
+from schemas.command import command_name, guarded
 from schemas.manifest import MANIFEST_NAME
 
 _MODELS = ("salience", "edusum")
@@ -24,10 +24,10 @@ logger = logging.getLogger("pipelines.experiment")
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     parser = argparse.ArgumentParser(
-        "python -m pipelines.experiment",
+        command_name("pipelines.experiment"),
         description="Annotates, trains both models, evaluates them and writes the report. A "
         "rerun skips what is done.",
-        epilog="Other flags, such as --input and --limit, go to pipelines.annotate.",
+        epilog="Other flags, such as --input and --limit, go to annotate.",
         allow_abbrev=False,
     )
     add = parser.add_argument
@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             type=shlex.split,
             default=[],
             metavar="FLAGS",
-            help=f"for models.{model} train, as in --{model}_flags='--preset paper'",
+            help=f"for {model} train, as in --{model}_flags='--preset large'",
         )
     flags, annotate_flags = parser.parse_known_args(argv)
     return guarded(lambda: _experiment(flags, annotate_flags))
@@ -51,36 +51,46 @@ def _experiment(flags: argparse.Namespace, annotate_flags: Sequence[str]) -> Non
     if "://" in flags.output:
         raise NewsmillError("--output must be on this machine, not a URL.")
     root, afresh = Path(flags.output).expanduser().resolve(), ["--overwrite"] * flags.overwrite
-    shards, report = root / "shards", root / "report.html"
-    _run("pipelines.annotate", "--output", shards, *annotate_flags, *afresh)
-    predictions = []
-    for model in _MODELS:
-        run, module = root / model, f"models.{model}"
-        places = ["--shards", str(shards), "--run", str(run)]
-        _run(module, "train", *places, *getattr(flags, f"{model}_flags"), *afresh)
+    shards, cache, report = root / "shards", root / "cache", root / "report.html"
+    runs = {model: root / model for model in _MODELS}
+    ours = ["--exclude", *runs.values(), cache, report, _stamp(report)]  # They may be in the input.
+    _run("annotate", *annotate_flags, "--output", shards, *ours, *afresh)
+    for model, run in runs.items():
+        places: list[str | Path] = ["--shards", shards, "--run", run, "--cache", cache]
+        _run(model, "train", *places, *getattr(flags, f"{model}_flags"), *afresh)
         inputs = [shards / MANIFEST_NAME, *run.glob("**/best.safetensors")]
-        predictions.append(run / "predictions.jsonl")
-        if _is_stale(run / "metrics.json", inputs):
-            _run(module, "evaluate", *places)
-        if _is_stale(predictions[-1], inputs):
-            _run(module, "predict", *places, "--split", "test")
-    if _is_stale(report, predictions):
-        _run("pipelines.report", "--shards", shards, "--output", report, "--run", *predictions)
+        _update(run / "metrics.json", inputs, model, "evaluate", *places)
+        _update(run / "predictions.jsonl", inputs, model, "predict", *places, "--split", "test")
+    shown = [run / "predictions.jsonl" for run in runs.values()]
+    _update(report, shown, "report", "--shards", shards, "--output", report, "--run", *shown)
     print(f"Scores are in {root}/*/metrics.json, and the report is {report}")
 
 
-def _is_stale(product: Path, inputs: Iterable[Path]) -> bool:
-    if product.exists() and all(i.stat().st_mtime <= product.stat().st_mtime for i in inputs):
-        logger.info("%s is up to date.", product)
-        return False
-    return True
+def _stamp(product: Path) -> Path:
+    return product.with_name(f".{product.name}.done")
 
 
-def _run(module: str, *flags: str | Path) -> None:
-    command = ["-m", module, *map(str, flags)]
-    logger.info("\n$ python %s", shlex.join(command))
-    if status := subprocess.run([sys.executable, *command], check=False).returncode:
-        raise NewsmillError(f"{module} ended with status {status}. The same command resumes.")
+def _update(product: Path, inputs: Iterable[Path], *command: str | Path) -> None:
+    """Runs a step unless neither its inputs nor its product have changed since it last did. The
+    user may have rewritten the product with other flags.
+    """
+    stamp = _stamp(product)
+    if product.exists() and stamp.exists():
+        changed = max(path.stat().st_mtime_ns for path in (product, *inputs))
+        if changed <= stamp.stat().st_mtime_ns:
+            logger.info("%s is up to date.", product)
+            return
+    _run(*command)
+    stamp.touch()
+
+
+def _run(*command: str | Path) -> None:
+    words = list(map(str, command))
+    logger.info("\n$ newsmill %s", shlex.join(words))
+    # -P keeps a `models.py` in the current folder from shadowing ours.
+    finished = subprocess.run([sys.executable, "-P", "-m", "newsmill", *words], check=False)
+    if status := finished.returncode:
+        raise NewsmillError(f"{words[0]} ended with status {status}. The same command resumes.")
 
 
 if __name__ == "__main__":
