@@ -37,7 +37,13 @@ class CommandLine:
         )
         commands = self._parser.add_subparsers(dest="command", required=True)
         self._commands = {
-            command: commands.add_parser(command, help=text, description=text, allow_abbrev=False)
+            command: commands.add_parser(
+                command,
+                help=text,
+                description=text,
+                usage="%(prog)s [FLAG ...]",
+                allow_abbrev=False,
+            )
             for command, text in _COMMANDS.items()
         }
         every, training = "train evaluate predict tables", "train tables"

@@ -11,6 +11,8 @@ from safetensors import SafetensorError
 
 from schemas import NewsmillError
 
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
 
 @contextlib.contextmanager
 def loading(name: str) -> Iterator[Any]:
@@ -26,6 +28,16 @@ def loading(name: str) -> Iterator[Any]:
             f"Cannot load the encoder {name}: {str(error).splitlines()[0]} (--encoder takes a "
             "name on the Hugging Face hub, or a folder)."
         ) from error
+
+
+def downloaded(name: str) -> str:
+    """The folder of a hub model that is on this machine, which loads with no request; or `name`."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return name
+    paths = [try_to_load_from_cache(name, file) for file in _FILES]
+    return str(Path(str(paths[0])).parent) if all(isinstance(p, str) for p in paths) else name
 
 
 def load_encoder(name: str, layers: int = 0) -> tuple[Any, Any]:
@@ -47,8 +59,9 @@ def load_encoder(name: str, layers: int = 0) -> tuple[Any, Any]:
 def load_text_encoder(name: str) -> tuple[Any, Any, str]:
     """The tokenizer, a model's frozen encoder, and the prefix that asks it for a summary."""
     with loading(name) as transformers:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
+        source = downloaded(name)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+        model = transformers.AutoModel.from_pretrained(source, dtype=torch.float32)
     tasks = getattr(model.config, "task_specific_params", None) or {}
     encoder = model.get_encoder() if model.config.is_encoder_decoder else model
     if hasattr(encoder, "pooler"):
@@ -62,7 +75,7 @@ def is_summariser(name: str) -> bool:
     if name == "none":
         return False
     with loading(name) as transformers:
-        return bool(transformers.AutoConfig.from_pretrained(name).is_encoder_decoder)
+        return bool(transformers.AutoConfig.from_pretrained(downloaded(name)).is_encoder_decoder)
 
 
 def locate(name: str) -> str:

@@ -70,14 +70,16 @@ class SummaryEncoder:
 
     def example(self, document: Document) -> Example:
         """The few small fields that `vectors` needs. A recipe's key must hold `digest`."""
+        # BART would spell out white space, and learned from text with single spaces.
+        text = re.sub(r"\s+", " ", document.text)
+        places = np.array(
+            [*(m.start() for m in re.finditer(r"\S|\s+", document.text)), len(document.text)]
+        )
         found = self._tokenizer(
-            document.text.replace("\n", " "),
-            add_special_tokens=False,
-            return_offsets_mapping=True,
-            split_special_tokens=True,
+            text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
         )
         pieces = found["input_ids"] or [self._tokenizer.unk_token_id]
-        starts, ends = np.array(found["offset_mapping"] or [(0, 0)]).T
+        starts, ends = places[np.array(found["offset_mapping"] or [(0, 0)])].T
         token_starts = np.array(document.token_starts, int)
         token_ends = token_starts + [len(token) for token in document.tokens]
         firsts = np.searchsorted(ends, token_starts, "right").clip(max=len(pieces) - 1)

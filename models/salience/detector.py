@@ -29,7 +29,7 @@ from schemas import Document
 _USUAL_LOGIT = -2
 _GRAPH_ROUNDS = 1
 _ROW_SIZE = 4
-_WORDS_WEIGHT = 2
+_AUXILIARY_WEIGHT = 4
 
 
 class Detector(nn.Module):
@@ -95,7 +95,7 @@ class Detector(nn.Module):
         weights = torch.bincount(lemmas)[lemmas] ** -0.5  # A lemma's mentions share a label.
         entropy = functional.binary_cross_entropy_with_logits
         events, words, phrases = map(entropy, self._logits(examples), labels, (weights, None, None))
-        return {"loss": events + _WORDS_WEIGHT * words + phrases, "events": events}
+        return {"loss": events + _AUXILIARY_WEIGHT * (words + phrases), "events": events}
 
     def _logits(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
         """Of the batch's events, words and tokens, each laid end to end."""
@@ -130,11 +130,8 @@ class Detector(nn.Module):
     def _context(self, example: Example) -> Tensor:
         """[tokens, size]. Dropping the same inputs throughout an article is cheap."""
         kept = self.dropout(torch.ones_like(self.context.weight[0]))
-        return functional.linear(
-            self.encoder.vectors(example),
-            self.context.weight * kept,
-            self.context.bias,
-        )
+        weight, bias = self.context.weight * kept, self.context.bias
+        return functional.linear(self.encoder.vectors(example), weight, bias)
 
     def _events(self, examples: Sequence[Example], tokens: Tensor, own_words: Tensor) -> Tensor:
         """[events, size], from the five slots of section 3.1 and the features of section 3.2."""

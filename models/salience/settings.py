@@ -22,14 +22,14 @@ class SalienceSettings:
     encoder: str = option(SMALL_ENCODER, "a hub name or a folder", main=True)
     seed: int = option(0, "for weights, order and sampling", main=True)
     scaling: str = option("expanded", "of scalar features", choices=("expanded", "authors"))
-    hidden_size: int = option(64, "the layers before the head; cpu and paper take 0 for none")
-    dropout: float = option(0.1, "before the head", most=0.95)
+    hidden_size: int = option(48, "the layers before the head; cpu and paper take 0 for none")
+    dropout: float = option(0.25, "before the head", most=0.95)
     vote_size: int = option(32, "IEA's keys and queries", least=1)
     votes: str = option("mean", "how IEA pools them", choices=("mean", "sum"))
     memory_size: int = option(16, "DMN's memory", least=1)
     passes: int = option(2, "DMN's passes", least=1)
     embedding_size: int = option(128, "KCE's embeddings", least=1)
-    criterion: str = option("NR@5", "chooses the best checkpoint", choices=("NR@5", "loss"))
+    criterion: str = option("loss", "chooses the best checkpoint", choices=("NR@5", "loss"))
     schedule: Schedule = section(Schedule(batch_size=8, learning_rate=2e-3, epochs=3))
 
 

@@ -17,6 +17,7 @@ from models.salience.words import GROUPS, LIKENESSES, TOKEN_FEATURES, WORD_ROWS
 
 _OTHER_WORDS_WEIGHT = 0.5
 _USUAL_LOGIT = -2
+_WORDS_AT_ONCE = 1024
 
 
 def pool(values: Tensor, groups: Tensor) -> Tensor:
@@ -133,6 +134,10 @@ def joined(
 def likeness(vectors: Tensor, example: Example) -> Tensor:
     """How often a document uses words like each of its words, such as *death* for *kill*."""
     units, votes = functional.normalize(vectors), vectors.new_tensor(example["word_votes"])
-    cosines = (units @ units.T).fill_diagonal_(0)
-    counts = [((cosines > least).float() @ votes).log1p() for least in LIKENESSES]
-    return torch.stack([*counts, 20 * cosines @ votes / (votes.sum() + 1)], 1)
+    rows = []
+    for start in range(0, len(units), _WORDS_AT_ONCE):
+        cosines = units[start : start + _WORDS_AT_ONCE] @ units.T
+        cosines.diagonal(start).zero_()
+        counts = [((cosines > least).float() @ votes).log1p() for least in LIKENESSES]
+        rows.append(torch.stack([*counts, 20 * cosines @ votes / (votes.sum() + 1)], 1))
+    return torch.cat(rows)

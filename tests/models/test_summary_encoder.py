@@ -34,6 +34,18 @@ def test_every_token_of_a_long_article_gets_nearly_its_exact_vector(
     assert torch.cosine_similarity(found, exact).min() > 0.99
 
 
+def test_a_token_gets_its_own_pieces_whatever_the_spacing(t5, documents):
+    text, tokens, starts = (
+        "Men\n\n  fled \tWendbury.",
+        ["Men", "fled", "Wendbury", "."],
+        [0, 7, 13, 21],
+    )
+    encoder = SummaryEncoder(t5)
+    example = encoder.example(replace(documents[0], text=text, tokens=tokens, token_starts=starts))
+    found = [example["encoder_pieces"][a:b].tolist() for a, b in example["encoder_tokens"]]
+    assert found == encoder.split_words(tokens)
+
+
 @given(st.integers(1, 3000), st.sets(st.integers(0, 3000)), st.sampled_from([20, 126, 509]))
 def test_windows_cover_an_article_and_fit_the_encoder(count, stops, room):
     cuts = summary_encoder._cuts(count, np.array(sorted(stops), int), room)
