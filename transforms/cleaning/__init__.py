@@ -27,6 +27,7 @@ def clean_summary(summary: list[str] | str, corpus: str, tokenised: bool) -> lis
     parts = [" ".join(_repair(part, tokenised)) for part in given]
     parts = nyt.clean_abstract(parts) if corpus == "nyt" else parts
     parts = [close_up_stops(part) for part in parts if part]
+    parts[:1] = [part.removeprefix("\u2013 ") for part in parts[:1]]  # As Multi-News begins each.
     return parts[0] if isinstance(summary, str) and parts else parts
 
 

@@ -4,13 +4,16 @@ import re
 
 import ftfy
 
+from transforms.cleaning.lines import split_paragraphs
+from transforms.cleaning.markup import without_markup
+
 # Curly quotes stay: they tell an opening quote from a closing one.
 _FTFY = ftfy.TextFixerConfig(uncurl_quotes=False, unescape_html=True, explain=False)
-_SUSPECT = re.compile(r"[^\n -%'-~]")  # Anything but plain ASCII without "&".
+# ftfy is slow, so it is spared ASCII and common punctuation, with no "&" that begins an entity.
+_SUSPECT = re.compile(
+    r"[^\n -%'-~\u00a0\u00a3\u00bb\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026](?<!&(?= ))"
+)
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
-_HTML_BREAK = re.compile(r"</?(?:p|br|div)(?: [^<>]{0,200})?/?>", re.IGNORECASE)
-_HTML_INLINE = re.compile(r"</?(?:a|b|i|u|em|strong|span)(?: \w+=[^<>]{0,500})?>", re.IGNORECASE)
 _PTB = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
 _PTB_BRACKET = re.compile(r"-([LR][RSC]B)-", re.IGNORECASE)
 _TOKENISED = re.compile(r" (?:, |'s |n't |'' )|-[LR]RB-")
@@ -30,12 +33,11 @@ _DETOKENISE = [
 
 
 def paragraphs(text: str) -> list[str]:
-    """The paragraphs, each on one line, with double encoding, HTML and PTB brackets undone."""
+    """The paragraphs, each on one line, with double encoding, markup and PTB brackets undone."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u2029", "\n\n")
-    text = _HTML_INLINE.sub("", _HTML_BREAK.sub("\n\n", text))
     parts = (
         _INVISIBLE.sub("", ftfy.fix_text(part, _FTFY)) if _SUSPECT.search(part) else part
-        for part in _PARAGRAPH_BREAK.split(text)
+        for part in split_paragraphs(without_markup(text))
     )
     lines = (" ".join(part.split()) for part in parts)
     return [_PTB_BRACKET.sub(lambda m: _PTB[m[1].upper()], line) for line in lines if line]
@@ -61,6 +63,8 @@ def detokenise(paragraph: str) -> str:
 
 def close_up_stops(paragraph: str) -> str:
     """Tables of CNN/DailyMail end captions and highlights with " .". Ellipses are left alone."""
+    if " ." not in paragraph:
+        return paragraph
     return re.sub(
         r"(\S)((?: \.)+)(?= |$)",
         lambda m: m[0] if len(m[2]) > 2 else m[1] + ("" if m[1] in ".?!" else "."),

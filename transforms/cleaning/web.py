@@ -1,80 +1,63 @@
-"""Bylines, datelines and teasers in CNN and Daily Mail stories."""
+"""Keeps the story of a news site's page, a sentence at a time. What is in doubt stays."""
 
+import itertools
 import re
 
-_HEADER_REACH = 1000  # Characters. Stray summary text can come before a header.
+from transforms.cleaning import teasers
+from transforms.cleaning.furniture import is_furniture
+from transforms.cleaning.headers import without_header
+from transforms.cleaning.lines import rewrap, unwrap
 
-# Tables put " . " where the raw files have a line or paragraph break.
-_GAP = r"(?:\s|\.(?=\s)|\|)*"
-_TIME = r"\d\d?:\d\d\s(?:[AP]M\s)?(?:[A-Z]{3},?\s|on\s)?\d\d?(?:st|nd|rd|th)?\s[A-Z][a-z]+,?\s\d{4}"
-_STAMP = rf"(?:(?:PUBLISHED|UPDATED|CREATED|Published|Updated):|Last updated at){_GAP}{_TIME}{_GAP}"
-_WORD = r"(?:[A-Z\u00c0-\u00de][\w'\u2019.@-]{0,30}|and|for|in|at|of|the|de|van|von|&)"
-_NAMES = rf"(?=[A-Z\u00c0-\u00de]){_WORD}(?:,? {_WORD}){{0,19}}"
-_FOLLOW = r"(?:Follow @{1,2}\w+" + _GAP + ")?"
-_HEADERS = [
-    # A byline that a time stamp vouches for.
-    re.compile(
-        rf"(?:(?:^|(?<=\n)|(?<=\. ))By{_GAP}{_NAMES}(?:{_GAP}and{_GAP}{_NAMES}){{0,4}}{_GAP})?"
-        rf"{_FOLLOW}(?:{_STAMP})+"
+# Where a sentence surely begins. Missing one only keeps furniture: no rule matches across it.
+_SENTENCE = re.compile(
+    r"""[.?!](?<!\b[A-Z]\.)(?<!\b[DJSM][rst]\.)(?<!\bMrs\.)(?<!\bInc\.)(?<!\bvs\.)
+        (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?=[A-Z\d\u00a9\u2022"'\u2018\u201c]|iReport)
+      |[.?!]["'\u2019\u201d]?(?=READ|VIDEO|iReport\S*:)
+      |\.\ (?=CNN's|All\ [Rr]ights|E-mail|Read\ more)|\.(?<=reserved\.)(?=[A-Z])""",
+    re.VERBOSE,
+)
+# These are furniture wherever they stand, since tables run them into their neighbours.
+_ANYWHERE = {
+    "Copy this link": re.compile(r"Share this with(?:\s+(?:[A-Z]\w+|\+))*?\s+Copy this link"),
+    "for video": re.compile(
+        r"(?:VIDEO )?Scroll (?:down )?for videos?(?: ?\.+|(?= [A-Z])|(?=\n)|$)"
     ),
-    # A byline alone: in a table, or as a paragraph with no full stop.
-    re.compile(rf"(?:^|(?<=\. ))By \. {_NAMES} \. (?:and (?:\. )?{_NAMES} \. )*{_FOLLOW}"),
-    re.compile(rf"^By\s+{_NAMES}(?:\s+and\s+{_NAMES})*(?<![.?!])(?:\n\n|$){_FOLLOW}"),
-]
-
-_PLACE = r"(?:[\w'.-]+,? ){0,7}"
-_DASH = r"(?:--|[\u2013\u2014-])"
-_DATELINES = [
-    re.compile(rf"(?:^|(?<=\n)){_PLACE}\(CNN[\w .]{{0,20}}\)(?: ?{_DASH} ?| ?(?![a-z ,.;:]))"),
-    re.compile(rf"^{_PLACE}\( ?cnn ?\) ?{_DASH}? ?"),
-    re.compile(r"(?:^|(?<=\n))(?:[A-Z][\w'.-]*,? ){0,5}\([A-Z][\w .&'-]{1,30}\) ?(?:--|\u2014) ?"),
-    re.compile(r"^[A-Z][A-Z. ]{2,30}(?:, [A-Z][\w. ]{1,25})? (?:--|\u2014) "),
-    re.compile(r"(?<=\. )\(CNN\) ?(?:-- ?)?"),
-]
-
-_STOP = r"(?:(?<=[.?!] )|(?<=[.?!][\"'\u2019\u201d)] )|^)"
-_TEASERS = re.compile(
-    "|".join(
-        (
-            rf"{_STOP}(?:Watch|See|Read|Learn|View|Listen|Look|Take|Check|Find|Hear|Go)\b"
-            r"(?:(?!(?<![A-Z])(?<![A-Z]\w)[.?!][\"']? [A-Z])[^\u00bb]){0,160}\u00bb(?: \.)?",
-            rf"{_STOP}[^.?!\u00ab\u00bb]{{1,160}}[.?!]?[\"']? ?\u00bb$",
-            r"(?i:scroll down for (?:more )?(?:videos?|audio|pictures|photos|more))(?: ?[.!]+|$)",
-            rf"{_STOP}(?:VIDEO )?Scroll down (?:for|to) [^.?!]{{0,100}}(?:[.?!]+|$)",
-            r"E-mail to a friend(?: ?\.)?$",
-            rf"{_STOP}(?i:click here)\b[^.?!]{{0,120}}(?:[.?!]|$)",
-            r"(?<=[.?!] )(?:CNN's|Journalists?) [^.]{3,200} contributed to this \w+ ?\.?$",
-        )
-    )
-)
-_FURNITURE = re.compile(
-    "|".join(
-        (
-            r"(?i:read(?: more)?|watch(?: more)?|related(?: story)?|see also|more|video): .{0,150}",
-            r".{0,250} contributed to this (?:report|story|article) ?\.?",
-            r"(?:Copyright|\u00a9|Entire contents) .{0,100}All rights reserved\..{0,150}",
-            r"Copyright \d{4} .{0,60}",
-            r"[\W_]+",
-        )
-    )
-)
+    "FOR VIDEO": re.compile(r"SCROLL DOWN FOR VIDEOS?(?: ?\.+)?"),
+}
+_ASKS_THE_READER = re.compile(r"(?=.*\b[Yy]our?\b).{0,150}\?")
+_OPEN_QUOTE = re.compile(r"(?:^| )['\u2018]\w(?:(?![.?!,]['\u2019])[^\u2018]){0,400}$")
 
 
 def clean_body(paragraphs: list[str]) -> list[str]:
     """The paragraphs that are the story."""
     text = "\n\n".join(paragraphs)
-    for pattern in _HEADERS:
-        text = _remove_near_start(pattern, text)
-    for pattern in _DATELINES:
-        if (shorter := _remove_near_start(pattern, text)) != text:
-            text = shorter
+    from_cnn = "(CNN" in text[:1000]
+    text = without_header(text)
+    for sign, pattern in _ANYWHERE.items():
+        text = pattern.sub("", text) if sign in text else text
+    parts = unwrap([" ".join(part.split()) for part in text.split("\n\n") if part.strip()])
+    lines = [teasers.without_arrowed(line) for part in parts for line in part]
+    links = teasers.Teasers(lines, from_cnn)
+    kept = (_story_in(line, number, links) for number, line in enumerate(lines))
+    joined = (rewrap(list(itertools.islice(kept, len(part)))) for part in parts)
+    return [paragraph for paragraph in joined if any(map(str.isalnum, paragraph))]
+
+
+def _story_in(line: str, number: int, links: teasers.Teasers) -> str:
+    edges = [0, *(found.end() for found in _SENTENCE.finditer(line)), len(line)]
+    kept: list[str] = []
+    quotes = 0
+    for start, end in itertools.pairwise(edges):
+        sentence = line[start:end]
+        near_end = len(line) - start <= teasers.MAX_CHARS
+        teases = near_end and links.is_teaser(line[start:], number)
+        unwanted = teases or is_furniture(sentence.strip())
+        if not unwanted or quotes % 2 or _OPEN_QUOTE.search(line[max(0, start - 400) : start]):
+            kept.append(sentence)
+            quotes += sum(map(sentence.count, '"\u201c\u201d'))
+        elif teases:
             break
-    kept = (" ".join(_TEASERS.sub("", part).split()) for part in text.split("\n\n"))
-    return [part for part in kept if part and not _FURNITURE.fullmatch(part)]
-
-
-def _remove_near_start(pattern: re.Pattern[str], text: str) -> str:
-    found = pattern.search(text, 0, 2 * _HEADER_REACH)
-    if not found or found.start() > _HEADER_REACH:
-        return text
-    return text[: found.start()] + text[found.end() :]
+        else:
+            while kept and _ASKS_THE_READER.fullmatch(kept[-1].strip()[:160]):  # "Were you there?"
+                kept.pop()
+    return "".join(kept).strip()

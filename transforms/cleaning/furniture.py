@@ -1,0 +1,109 @@
+"""Sentences that are about the page and not the news: credits, legal lines and prompts.
+
+Each rule reads a whole sentence, so one that also tells some of the story is kept.
+"""
+
+import re
+
+_MAX_CHARS = 400
+
+_ADDRESS = r"(?:www\.|https?:|\w@\w|\w\.(?i:com|org|net|gov|tv|co\.uk)\b)"
+_SOCIAL = r"(?:Twitter|Facebook|Instagram|Pinterest|Google\+|Tumblr|@ ?\w)"
+_PIECE = r"(?:story|stories|articles?|reports?|interview|post|piece|review|list|column|commentary)"
+_RULES = {
+    "legal": (
+        r"(?:TM & |Entire contents (?:of this \w+ )?|(?i:copyright),? ?)?\u00a9.{0,120}",
+        r"(?:Copyright|COPYRIGHT),? (?=.*\d{4})(?:\(c\) )?"
+        r"(?:[A-Z\d&][\w.,'&/-]*+ ?|by |the |and )++(?i:all rights reserved\.)?",
+        r"(?i:(?:all|some) rights reserved|(?:used|reprinted) (?:with|by) permission)\W*",
+        r"(?:This material|The information contained in this \w+) may not be published\b.*",
+        r"The (?:opinions|views)(?: and \w+)? expressed (?:in this|here|are) .*\b(?:those|own)\b.*",
+        rf"This {_PIECE} (?:was )?(?:first|originally) (?:appeared|published|ran) "
+        rf"(?:in|on|at) .{{0,50}}",
+    ),
+    "page": (
+        r"Sorry,? we are .{0,30}accept(?:ing)? comments\b.*",
+        r"(?i:e-?mail to a friend|advertisement|share this"
+        r"(?: \w+)?|now share your opinion|comment below)\W*",
+        r"Media playback is (?:not |un)supported on (?:this|your) device\W*",
+        r"(?:VIDEO\W{1,3})?(?i:scroll (?:down )?(?:for|to (?:see|watch|read)|(?=video)))\b.{0,120}",
+        r"By\.|By [A-Z][\w .,'-]{3,80} (?:for|For) (?:[Tt]he )?(?i:daily ?mail"
+        r"|mail ?on)[\w .]{0,20}",
+        r"[A-Z][\w'-]+ [A-Z][\w '-]{2,40} for (?i:mail ?online|daily ?mail\.com)\.?",
+        r"Sources?: (?:[A-Z][\w.,'&/-]*+ ?|of |and |for ){1,12}",
+        r"(?i:(?:see|watch) (?:below for (?:the )?|the )?video(?: below)?)\W*",
+    ),
+    "link": (
+        r"(?:\W{1,2} ?)?(?:(?:For|To|If|Or|And|Please|Want|Get|Plus)\b.{0,200})?\b(?i:click"
+        r" here)\b.{0,160}",
+        r"Click (?:on |through )?(?:the |our |each )?(?:\w+ )?"
+        r"(?:gallery|link|graphic|picture|map)\b.*",
+        r"Click \(?(?:right|left|to (?:buy|shop))\b.{0,100}",
+        r"Watch [A-Z].{0,60} week(?:nights|days|ends) .{0,30}\bET\b\W*",
+        rf"(?:Read|See|View|Watch|Check out|Get) (?:the |our )?"
+        rf"(?:full|original|whole|entire|rest of)"
+        rf"\b.{{0,80}}(?:{_ADDRESS}|\b(?i:here|website)\b).{{0,20}}",
+        rf"(?:Read|See) (?:the )?(?:full|original) {_PIECE}\W*",
+        r"(?i:read more)(?: (?:about|on|from|at|here)\b.{0,100})?\W*",
+        rf"(?:For (?:more|further|full|details|information|the latest)|To "
+        rf"(?:read|learn|see|find out"
+        rf"|donate))\b.{{0,120}}\b(?:visit|go to|see|check out)\b.{{0,60}}{_ADDRESS}\S*",
+    ),
+    "share": (
+        rf"(?:You can (?:also )?f|F)ollow (?:.{{0,60}} (?:on|at) {_SOCIAL}|@ ?\w).{{0,80}}",
+        rf"(?:Join|Like|Find|Connect with) (?:us|CNN|the"
+        rf" conversation)\b.{{0,40}}{_SOCIAL}.{{0,60}}",
+        r"(?:(?:Please )?[Ss]hare|Send|Submit|Post|Leave|Add|Upload|Tell us|Let us know|Sound off"
+        r"|Weigh in|Tweet us|Show us)\b.{0,140}(?:\bcomments\b|\bbelow\b|iReport|CNN|Facebook"
+        r" page).{0,80}",
+        r"(?:Share|Send|Submit)(?: us)? (?:your )?(?:(?:own|and|or|story|stories|photos|pictures"
+        r"|images"
+        r"|videos?|views|thoughts|experiences?|memories|tributes|information)\b[ ,]*)+"
+        r"(?:with us|(?<=views )on .{0,60})?\W*",
+        r"Do you know (?:more|a hero)\?|Nominations are open for .{0,20}CNN Heroes.{0,8}",
+        r"(?:Tell us (?:what you think|your \w+|about it|why)|Let us know)\W*",
+        r"(?:(?:Please )?[Ee]-?mail|Contact)\b.{0,60}\w@(?i:cnn|dailymail|mailonline)\.\S+.{0,40}",
+        r"(?:E-?mail:? )?[\w.]+@[\w.]+",
+    ),
+    "offer": (
+        r"Subscribe (?:now|today|to .{0,80}(?:[Mm]agazine|newsletter|issue|FREE)).{0,80}",
+        r"Get (?:a|\d+) FREE .{0,80}|That's like getting \d+ issues FREE\W*",
+        rf"Enter to win .{{0,80}}{_ADDRESS}\W*|Sign up (?:for|to) "
+        rf"(?:our|the) .{{0,40}}newsletter.{{0,40}}",
+    ),
+}
+_FURNITURE = re.compile("|".join(f"(?:{rule})" for kind in _RULES.values() for rule in kind))
+_REPORTED = re.compile(r"\b(?:said|says|told|wrote|added|tweeted|asked)\b")
+
+_CREDITS = re.compile(
+    r"contribut\w+ (?:\w+ )?to this (?:report|story|article|piece|post)"
+    r"|(?:CNN's|[Jj]ournalists?) .{3,200} (?:wrote|reported|contributed)(?: and \w+)?"
+    r"(?: th\w+ \w+)?"
+    r" (?:from|in|near) [A-Z]|^(?:Additional r|R)eporting by [A-Z]"
+)
+_CREDIT_WORDS = frozenset(
+    "and also the in from of at for with by to this as well contributed contributing report story "  # noqa: SIM905
+    "article piece post wrote reported reporting editing writing journalist journalists freelance "
+    "writer writers staff reporter reporters correspondent correspondents producer producers editor "
+    "senior chief national political international contributor meteorologist meteorologists intern "
+    "affiliate affiliates special librarian has have near de del la van von der al el bin en".split()
+)
+_LOWER_WORD = re.compile(r"(?<![\w.'\u2019-])[a-z]+\b(?![.-]\w)")
+
+
+def is_furniture(sentence: str) -> bool:
+    """Whether an unquoted sentence is nothing but furniture."""
+    if len(sentence) > _MAX_CHARS:
+        return False
+    if _FURNITURE.fullmatch(sentence):
+        return not _REPORTED.search(sentence)
+    return _is_credit(sentence)
+
+
+def _is_credit(sentence: str) -> bool:
+    """A credit has only names and a few words of its own."""
+    return (
+        ("contribut" in sentence or "eport" in sentence or "wrote" in sentence)
+        and _CREDIT_WORDS.issuperset(_LOWER_WORD.findall(sentence))
+        and bool(_CREDITS.search(sentence))
+    )
