@@ -15,7 +15,7 @@ EXAMPLES = [
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_an_example_runs_and_prints(code, sample_output, capsys, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path))
-    exec(code.replace("output/sample", str(sample_output)), {})
+    exec(code.replace("output/sample", str(sample_output)), {"__name__": "__main__"})
     assert capsys.readouterr().out.strip()
 
 
