@@ -53,8 +53,8 @@ def _experiment(flags: argparse.Namespace, annotate_flags: Sequence[str]) -> Non
     root, afresh = Path(flags.output).expanduser().resolve(), ["--overwrite"] * flags.overwrite
     shards, cache, report = root / "shards", root / "cache", root / "report.html"
     runs = {model: root / model for model in _MODELS}
-    ours = ["--exclude", *runs.values(), cache, report, _stamp(report)]  # They may be in the input.
-    _run("annotate", *annotate_flags, "--output", shards, *ours, *afresh)
+    ours = [*runs.values(), cache, report, _stamp(report)]  # They may lie inside the input.
+    _run("annotate", *annotate_flags, "--output", shards, "--exclude", *ours, *afresh)
     for model, run in runs.items():
         places: list[str | Path] = ["--shards", shards, "--run", run, "--cache", cache]
         _run(model, "train", *places, *getattr(flags, f"{model}_flags"), *afresh)
