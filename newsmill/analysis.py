@@ -7,7 +7,7 @@ from typing import Any
 from newsmill.phrasing import phrase
 from newsmill.words import Words
 from schemas import Document, Event
-from schemas.notebook import as_text, boxed
+from schemas.notebook import as_text, boxed, document_html
 from schemas.roles import SLOT_ROLES, roles_of
 
 TOP_EVENTS = 5
@@ -53,7 +53,7 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         lines = (f"<li>{as_text(event.text)}</li>" for event in self.events[:TOP_EVENTS])
-        article = f"<details><summary>Article</summary>{self.document._repr_html_()}</details>"
+        article = f"<details><summary>Article</summary>{document_html(self.document)}</details>"
         return boxed(f"<p>{as_text(self.summary)}</p><ol>{''.join(lines)}</ol>") + article
 
 

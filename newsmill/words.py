@@ -64,7 +64,7 @@ class Words:
         kept = [
             token
             for token in sorted(given)
-            if token in words or (self.tokens[token] in ",-" and {token - 1, token + 1} <= words)
+            if token in words or (self.tokens[token] in ",:-" and {token - 1, token + 1} <= words)
         ]
         most = max(_MOST_TOKENS, sum(token <= keep for token in kept))
         if len(kept) <= most + 2:
@@ -92,7 +92,7 @@ class Words:
             return word
         form = self.tokens[word]
         opens = word in self._openers or self._is_quote(word - 1)
-        common = form.istitle() and form != "I" and not self.tags[word].startswith("NNP")
+        common = (form == "A" or form[1:].islower()) and not self.tags[word].startswith("NNP")
         return form.lower() if opens and common and self.tags[word] != "JJ" else form
 
     def _is_quote(self, token: int) -> bool:
