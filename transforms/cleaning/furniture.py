@@ -33,6 +33,13 @@ _RULES = {
         r"Sources?: (?:[A-Z][\w.,'&/-]*+ ?|of |and |for ){1,12}",
         r"(?i:(?:see|watch) (?:below for (?:the )?|the )?video(?: below)?)\W*",
     ),
+    "classroom": (
+        r"On this page you will find today's show .*|Thank you for using CNN Student News!",
+        r"Please note that there may be a delay between .* video .* transcript is published\.",
+        r"(?:CNN Student News is created by|We're looking for your feedback about CNN) .*",
+        r"(?:We hope you use our free daily|Please use this page to leave us comments) .*",
+        r"(?:Also, feel free to tell us how you use|The educators on our staff will monitor) .*",
+    ),
     "link": (
         r"(?:\W{1,2} ?)?(?:(?:For|To|If|Or|And|Please|Want|Get|Plus)\b.{0,200})?\b(?i:click"
         r" here)\b.{0,160}",
@@ -43,7 +50,8 @@ _RULES = {
         rf"(?:Read|See|View|Watch|Check out|Get) (?:the |our )?"
         rf"(?:full|original|whole|entire|rest of)"
         rf"\b.{{0,80}}(?:{_ADDRESS}|\b(?i:here|website)\b).{{0,20}}",
-        rf"(?:Read|See) (?:the )?(?:full|original) {_PIECE}\W*",
+        rf"(?:Read|See) (?:the )?(?:full|original) {_PIECE}(?: (?:at|on|in) [A-Z][\w .']{{1,40}})?\W*",
+        rf"Check out .{{0,60}} (?:web ?site|Web site) at {_ADDRESS}.{{0,80}}",
         r"(?i:read more)(?: (?:about|on|from|at|here)\b.{0,100})?\W*",
         rf"(?:For (?:more|further|full|details|information|the latest)|To "
         rf"(?:read|learn|see|find out"
@@ -60,6 +68,7 @@ _RULES = {
         r"|images"
         r"|videos?|views|thoughts|experiences?|memories|tributes|information)\b[ ,]*)+"
         r"(?:with us|(?<=views )on .{0,60})?\W*",
+        r"(?:Like|Join|Visit) our .{0,60}(?:Facebook|Twitter) (?:page|feed).{0,20}",
         r"Do you know (?:more|a hero)\?|Nominations are open for .{0,20}CNN Heroes.{0,8}",
         r"(?:Tell us (?:what you think|your \w+|about it|why)|Let us know)\W*",
         r"(?:(?:Please )?[Ee]-?mail|Contact)\b.{0,60}\w@(?i:cnn|dailymail|mailonline)\.\S+.{0,40}",
@@ -82,7 +91,8 @@ _CREDITS = re.compile(
     r" (?:from|in|near) [A-Z]|^(?:Additional r|R)eporting by [A-Z]"
 )
 _CREDIT_WORDS = frozenset(
-    "and also the in from of at for with by to this as well contributed contributing report story "  # noqa: SIM905
+    "and also the in from of at for with by to this as well contributed contributing "  # noqa: SIM905
+    "report story "
     "article piece post wrote reported reporting editing writing journalist journalists freelance "
     "writer writers staff reporter reporters correspondent correspondents producer producers editor "
     "senior chief national political international contributor meteorologist meteorologists intern "

@@ -10,7 +10,8 @@ from transforms.cleaning.lines import rewrap, unwrap
 
 # Where a sentence surely begins. Missing one only keeps furniture: no rule matches across it.
 _SENTENCE = re.compile(
-    r"""[.?!](?<!\b[A-Z]\.)(?<!\b[DJSM][rst]\.)(?<!\bMrs\.)(?<!\bInc\.)(?<!\bvs\.)
+    r"""[.?!](?<!\b[A-Z]\.)(?<!\b[DJSM][rst]\.)(?<!\b(?:vs|Lt)\.)
+        (?<!\b(?:Mrs|Inc|Sen|Rep|Gov|Gen|Rev|Sgt|Col)\.)
         (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?=[A-Z\d\u00a9\u2022"'\u2018\u201c]|iReport)
       |[.?!]["'\u2019\u201d]?(?=READ|VIDEO|iReport\S*:)
       |\.\ (?=CNN's|All\ [Rr]ights|E-mail|Read\ more)|\.(?<=reserved\.)(?=[A-Z])""",
@@ -24,14 +25,16 @@ _ANYWHERE = {
     ),
     "FOR VIDEO": re.compile(r"SCROLL DOWN FOR VIDEOS?(?: ?\.+)?"),
 }
-_ASKS_THE_READER = re.compile(r"(?=.*\b[Yy]our?\b).{0,150}\?")
+_PARTNER = re.compile(r"\([A-Z][\w .+]{1,30}\)")
+_CAPTION = re.compile(r"[Pp]ictured|\((?:left|right|above)\)|,['\u2019] (?:he|she) said")
+_ASKS_THE_READER = re.compile(r"(?=.*\b[Yy]our?\b|Want to ).{0,150}\?")
 _OPEN_QUOTE = re.compile(r"(?:^| )['\u2018]\w(?:(?![.?!,]['\u2019])[^\u2018]){0,400}$")
 
 
 def clean_body(paragraphs: list[str]) -> list[str]:
     """The paragraphs that are the story."""
     text = "\n\n".join(paragraphs)
-    from_cnn = "(CNN" in text[:1000]
+    from_cnn = _is_from_cnn(text)
     text = without_header(text)
     for sign, pattern in _ANYWHERE.items():
         text = pattern.sub("", text) if sign in text else text
@@ -41,6 +44,13 @@ def clean_body(paragraphs: list[str]) -> list[str]:
     kept = (_story_in(line, number, links) for number, line in enumerate(lines))
     joined = (rewrap(list(itertools.islice(kept, len(part)))) for part in parts)
     return [paragraph for paragraph in joined if any(map(str.isalnum, paragraph))]
+
+
+def _is_from_cnn(text: str) -> bool:
+    """By its dateline, or else by CNN's name in a story with its quotes and no captions."""
+    if "(CNN" in text[:1000] or _PARTNER.match(text):
+        return True
+    return "CNN" in text and '," ' in text and not _CAPTION.search(text)
 
 
 def _story_in(line: str, number: int, links: teasers.Teasers) -> str:
