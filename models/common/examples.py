@@ -37,9 +37,6 @@ class ExampleRecipe:
     needs: str  # What a document must have to yield any, for an error.
 
 
-Recipe = ExampleRecipe
-
-
 class Examples:
     """One split's examples. Memory holds a few shards' worth, whatever the split's size."""
 

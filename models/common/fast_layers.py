@@ -56,8 +56,8 @@ def _keep_position_bias(attention: Any, limit: int) -> None:
     attention.compute_bias = lambda queries, keys, **_: table[..., :queries, :keys].contiguous()
 
 
-def speed_up(model: Any, limit: int) -> None:
-    """Replaces the layers of a frozen transformers encoder that reads `limit` pieces at most."""
+def speed_up(model: Any, limit: int | None = None) -> None:
+    """Replaces the layers of a frozen transformers model. An encoder may `limit` its pieces."""
     if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         return
     relu = getattr(model.config, "feed_forward_proj", None) == "relu"
@@ -67,5 +67,5 @@ def speed_up(model: Any, limit: int) -> None:
             model.set_submodule(name, kind(layer))
         elif relu and name.endswith(".act"):
             model.set_submodule(name, nn.Identity())
-        elif getattr(layer, "has_relative_attention_bias", False):
+        elif limit and getattr(layer, "has_relative_attention_bias", False):
             _keep_position_bias(layer, limit)

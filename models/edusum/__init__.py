@@ -1,1 +1,1 @@
-"""EDUSum, after Li, Wu and Li (ACL 2020), and a selector that also sees events."""
+"""Summarisers: a clause selector, and EDUSum after Li, Wu and Li (ACL 2020)."""

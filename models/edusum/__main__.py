@@ -4,41 +4,60 @@ import sys
 from collections.abc import Sequence
 
 from models.common.command import CommandLine
-from models.edusum.settings import PRESETS, STAGES
+from models.edusum.settings import EVERY_STAGE, PRESETS, STAGES
 from schemas.flags import number
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
-    line = CommandLine("edusum", "Summarises by selecting, grouping and fusing EDUs.", PRESETS)
-    line.add("train", "--stage", "train only this (default: each in turn)", choices=STAGES)
-    line.add(
-        "evaluate predict tables",
-        "--beam",
-        "hypotheses a sentence in fusion; 1 is greedy",
-        type=number(int, 1),
-        default=4,
-        metavar="N",
+    line = CommandLine("edusum", "Summarises by clauses, or by grouping and fusing EDUs.", PRESETS)
+    add, using = line.add, "evaluate predict"
+    count = {"type": number(int, 1), "metavar": "N"}
+    add("train", "--selector", "train only this one, such as clauses", metavar="NAME")
+    add("train", "--stage", "train only this (default: each in turn)", choices=STAGES)
+    for name, (meaning, least) in EVERY_STAGE.items():
+        add(
+            "train tables",
+            f"--{name}",
+            f"{meaning}, in every stage",
+            type=number(int, least),
+            metavar="N",
+        )
+    add(
+        "evaluate",
+        "--predictions",
+        "also score these summaries: JSON Lines with doc_id and summary",
+        nargs="+",
+        metavar="FILE",
     )
-    line.add(
-        "evaluate predict",
-        "--budget",
-        "in place of the one that the system was trained with; 0 for none",
-        type=number(float, 0),
-        metavar="N",
-    )
-    line.add(
+    add(
         "evaluate",
         "--system",
-        "such as rl or selector (default: all that the run has)",
+        "such as clauses or rl (default: all that the run has)",
         nargs="+",
         metavar="NAME",
     )
-    line.add(
+    add(
         "predict",
         "--system",
-        "such as rl or selector (default: the best on validation)",
+        "such as clauses or rl (default: the best on validation)",
         metavar="NAME",
+    )
+    add("evaluate tables", "--limit", "score only N documents, evenly spaced", **count)
+    add(using, "--words", "the most words in a summary by clauses", **count)
+    add(using, "--sentences", "the number of its sentences", **count)
+    add(
+        using,
+        "--budget",
+        "in place of the one that a pointer was trained with; 0 for none",
+        type=number(float, 0),
+        metavar="N",
+    )
+    add(
+        f"{using} tables",
+        "--beam",
+        "hypotheses in fusion (default: 1; for cpu and paper, 4)",
+        **count,
     )
     return line.run(argv)
 

@@ -6,17 +6,32 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import LCSseq
 
 from models.common.event_features import raw_features
-from models.common.examples import Example, Recipe
-from models.edusum.settings import Settings
+from models.common.examples import Example, ExampleRecipe
+from models.common.shards import Shards
+from models.edusum.evaluation.rouge import stems
+from models.edusum.settings import EdusumSettings
 from schemas import Document, Span
 
-Edu = Sequence[str]
 ARGUMENT_WIDTH = 11
 
 
-def _edus(document: Document) -> list[list[str]]:
+def has_parse(shards: Shards) -> bool:
+    """Whether the rows have tags, deps and heads. Those annotated in format 1 do not."""
+    first = next(shards.documents(), None)
+    return first is None or first.heads is not None
+
+
+def edu_sentences(document: Document) -> NDArray[np.intp]:
+    """The number of each EDU's sentence."""
+    starts = [sentence.start for sentence in document.sentences]
+    return np.searchsorted(starts, [edu.start for edu in document.edus], "right") - 1
+
+
+def spaced_edus(document: Document) -> list[list[str]]:
+    """Each EDU's tokens."""
     tokens = [
         f" {token}" if start and document.text[start - 1].isspace() else token
         for token, start in zip(document.tokens, document.token_starts, strict=True)
@@ -52,12 +67,12 @@ def _arguments(document: Document) -> NDArray[np.float32]:
 
 
 def article_example(document: Document) -> Example:
-    """All that a summariser may see. Nothing here depends on the summary."""
-    starts = [sentence.start for sentence in document.sentences]
+    """All that the pointer may see. Nothing here depends on the summary."""
     return {
         "size": len(document.edus),
-        "edus": _edus(document),
-        "sentence": np.searchsorted(starts, [edu.start for edu in document.edus], "right") - 1,
+        "edus": spaced_edus(document),
+        "sentence": edu_sentences(document),
+        "event_tokens": np.array([event.trigger.start for event in document.events], np.int64),
         "event_edu": np.array([event.edu for event in document.events], np.int64),
         "event_lemmas": [event.lemma for event in document.events],
         "event_frames": [event.frame for event in document.events],
@@ -66,39 +81,33 @@ def article_example(document: Document) -> Example:
     }
 
 
-def _labelled(document: Document) -> list[Example]:
-    if not document.summary:
-        return []
-    labels = {
-        "corpus": document.corpus,
+def labels(document: Document) -> Example:
+    """What the pointer learns from."""
+    return {
         "summary": [sentence.text for sentence in document.summary],
         "oracle": [[group.edus, group.gains] for group in document.oracle_groups],
         "salient": np.array([event.salient for event in document.events], np.float32),
     }
-    return [article_example(document) | labels]
 
 
-DOCUMENTS = Recipe({"edusum": "documents"}, _labelled, "a summary")
-
-
-def fusion_pairs(min_recall: float) -> Recipe:
-    """Each oracle group with its summary sentence."""
+def fusion_pairs(min_recall: float, min_gain: int) -> ExampleRecipe:
+    """Each oracle group's worthwhile picks with its summary sentence, if they recall enough."""
 
     def make(document: Document) -> list[Example]:
-        edus = _edus(document)
-        return [
-            {
-                "size": sum(len(edus[index]) for index in group.edus),
-                "edus": [edus[index] for index in group.edus],
-                "gains": group.gains,
-                "target": sentence.tokens,
-            }
-            for group, sentence in zip(document.oracle_groups, document.summary, strict=True)
-            if group.edus and group.recall >= min_recall
-        ]
+        edus, pairs = spaced_edus(document), []
+        for group, sentence in zip(document.oracle_groups, document.summary, strict=True):
+            picks = [group.edus[i] for i in sorted(worthwhile(group.gains, min_gain))]
+            source = [stem for i in picks for stem in stems(document.span_text(document.edus[i]))]
+            target = stems(sentence.text)
+            if picks and LCSseq.similarity(source, target) / max(len(target), 1) >= min_recall:
+                own = [edus[pick] for pick in picks]
+                pair = {"edus": own, "target": sentence.tokens, "text": sentence.text}
+                pairs.append({"size": sum(map(len, own))} | pair)
+        return pairs
 
     needs = f"a summary sentence whose oracle group reaches --fuse_min_recall {min_recall:g}"
-    return Recipe({"edusum": "pairs", "min_recall": min_recall}, make, needs)
+    key = {"edusum": "pairs", "min_recall": min_recall, "min_gain": min_gain}
+    return ExampleRecipe(key, make, needs)
 
 
 def worthwhile(gains: Sequence[int], min_gain: int) -> list[int]:
@@ -107,7 +116,7 @@ def worthwhile(gains: Sequence[int], min_gain: int) -> list[int]:
     return ranked[:1] + [position for position in ranked[1:] if gains[position] >= min_gain]
 
 
-def oracle_groups(example: Example, settings: Settings) -> list[list[int]]:
+def oracle_groups(example: Example, settings: EdusumSettings) -> list[list[int]]:
     """The oracle as far as the selector can follow it: within its limits, with no EDU twice."""
     limits, used, groups = settings.selector, set[int](), []
     for edus, gains in example["oracle"]:

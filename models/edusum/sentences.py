@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from models.edusum.inputs import Edu
+from models.edusum.summary import Edu
 from models.edusum.vocabulary import Vocabulary
 
 _JOINS_LEFT = re.compile(
@@ -15,9 +15,14 @@ _LOOSE_END = re.compile(r"[\s,;:\u2013\u2014-]+$")
 _ENDED = re.compile(r"[.!?][\"'\u201d\u2019)]*$")
 
 
+def word_set(words: str) -> frozenset[str]:
+    """The words of a text, for lists of them that read as one."""
+    return frozenset(words.split())
+
+
 def joined(group: Sequence[Edu]) -> str:
     """A group's EDUs as they stand, as one sentence."""
-    return _tidied(" ".join("".join(edu).strip() for edu in group))
+    return tidied(" ".join("".join(edu).strip() for edu in group))
 
 
 def detokenised(words: Sequence[str], group: Sequence[Edu], vocabulary: Vocabulary) -> str:
@@ -47,10 +52,10 @@ def detokenised(words: Sequence[str], group: Sequence[Edu], vocabulary: Vocabula
             )
         text += f" {form}" if spaced else form
         previous, quoted = word, quoted != (word == '"')
-    return _tidied(text)
+    return tidied(text)
 
 
-def _tidied(text: str) -> str:
+def tidied(text: str) -> str:
     """Drops marks that have lost their partner, and gives a capital and a full stop."""
     if text.count('"') % 2:
         text = text.replace('"', "")

@@ -1,112 +1,179 @@
 """The three stages of training (section 3). Each has a folder of its own in the run."""
 
 import functools
-import statistics
+import itertools
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import torch
 
-from models.common.examples import Examples, Recipe
-from models.common.pretrained import weights_digest
-from models.common.run_folder import RunFolder, best_checkpoint
-from models.common.settings import Schedule, flatten
-from models.common.shards import Shards
+from models.common.checkpoints import BEST, LAST, Checkpoint
+from models.common.examples import ExampleRecipe, Examples
+from models.common.pretrained import locate, weights_digest
+from models.common.run_folder import RunFolder
+from models.common.settings import flatten, updated
+from models.common.summary_encoder import SummaryEncoder
 from models.common.training import fit, mean_loss
-from models.edusum import systems
-from models.edusum.fusion.pointer_generator import Fusion
-from models.edusum.inputs import DOCUMENTS, fusion_pairs
+from models.edusum.evaluation.scores import validation_scores
+from models.edusum.fusion.adapters import AdaptedFusion
+from models.edusum.inputs import fusion_pairs, has_parse
+from models.edusum.loading import Loader, new_fusion
 from models.edusum.rl.agent import Agent
-from models.edusum.selection.pointer import Selector
-from models.edusum.settings import Settings
-from models.edusum.summariser import Summariser
-from models.edusum.systems import System
+from models.edusum.selection.pointer import Pointer
+from models.edusum.settings import AnyPreset, ScratchSettings
+from models.edusum.summariser import Edusum
+from models.edusum.summary import Length
+from models.edusum.systems import AGENT, FUSION, FUSION_FOLDER, System
 from models.edusum.vocabulary import Vocabulary
+
+_FUSION_VALIDATION = 16  # Batches. A pretrained model is too slow for them all.
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Stages:
     """Each method trains one stage, or resumes it, or finds it done."""
 
-    shards: Shards
-    run: Path
-    cache: Path
-    device: str
+    loader: Loader
     overwrite: bool
 
-    def select(self, settings: Settings) -> None:
-        """Pretrains the selector on the oracle groups."""
-        systems.check_shards(settings, self.shards)
-        folder = self.run / System(rl=False, events=settings.selector.events).folder
-        own = flatten(settings.common) | flatten(settings.selector)
-        run = RunFolder(folder, systems.SELECTOR, own, {"shards": self.shards.digest()})
-        self._pretrain(Selector, settings, DOCUMENTS, settings.selector.schedule, run)
-
-    def fuse(self, settings: Settings) -> None:
-        """Pretrains fusion, from each oracle group to its summary sentence."""
-        own = flatten(settings.common) | flatten(settings.fuser, "fuse_")
-        folder = self.run / systems.FUSION_FOLDER
-        run = RunFolder(folder, systems.FUSION, own, {"shards": self.shards.digest()})
-        pairs = fusion_pairs(settings.fuser.min_recall)
-        self._pretrain(Fusion, settings, pairs, settings.fuser.schedule, run)
-
-    def rl(self, settings: Settings) -> None:
-        """Tunes the pretrained selector, whose own settings come from its checkpoint."""
-        own, events, seed = settings.rl, settings.selector.events, settings.common.seed
-        start = best_checkpoint(self.run / System(rl=False, events=events).folder, systems.SELECTOR)
-        selector = systems.load_selector(start, self.shards, self.device)
-        inputs = {"shards": self.shards.digest(), "selector": weights_digest(selector)}
-        fusion = systems.load_fusion(self.run, self.device) if own.fusion else None
-        if fusion:
-            inputs["fusion model"] = weights_digest(fusion)
-        folder = self.run / System(True, own.fusion, events, own.grouping).folder
-        described = (
-            start.settings | flatten(own) | {"seed": seed, "budget": settings.selector.budget}
-        )
-        run = RunFolder(folder, systems.AGENT, described, inputs)
+    def select(self, system: System, settings: AnyPreset) -> None:
+        """Trains a selector on the references, or on the oracle groups."""
+        loader, kind, settings = self.loader, system.kind, system.applied(settings)
+        own, inputs = kind.own_settings(settings), {}
+        if "events" in own:
+            loader.check_events(settings)
+        if encoder := loader.encoder(settings):
+            inputs["pretrained model"] = encoder.digest
+        start = None
+        if first := kind.starts_from(settings):
+            start, checkpoint = loader.selector(System(first))
+            shape = {name: value for name, value in checkpoint.settings.items() if name in own}
+            settings, own = updated(settings, shape), own | shape
+            inputs[f"{first} selector"] = weights_digest(start)
+        run = self._folder(system.selector, kind.model, settings, own, inputs)
         with run.claimed(self.overwrite):
             if run.state.finished:
                 return
-            examples, validation = self._examples(DOCUMENTS)
-            run.data = start.data
-            torch.manual_seed(seed)
-            budget = systems.budget_tokens(start, settings.selector.budget)
-            agent = Agent(Summariser(selector, fusion, own.grouping, budget), own).to(self.device)
-            validate = functools.partial(agent.validate, validation)
-            fit(agent, agent.losses, validate, examples, own.schedule, seed, run)
-
-    def _pretrain(
-        self,
-        kind: type[Selector] | type[Fusion],
-        settings: Settings,
-        recipe: Recipe,
-        schedule: Schedule,
-        run: RunFolder,
-    ) -> None:
-        with run.claimed(self.overwrite):
-            if run.state.finished:
-                return
-            examples, validation = self._examples(recipe)
-            vocabulary = Vocabulary.count(self.shards, settings.common.vocabulary_size)
-            run.data = {"vocabulary": vocabulary.stored}
-            if kind is Selector:
-                run.data["summary_tokens"] = self._summary_tokens()
+            run.data = kind.count(settings, loader.shards)
             torch.manual_seed(settings.common.seed)
-            model = kind(settings, vocabulary)
-            words = model.encoder.embedding if isinstance(model, Selector) else model.embedding
-            vocabulary.initialise(words, settings.common)
-            model.to(self.device)
-            validate = functools.partial(mean_loss, model.losses, validation, schedule.batch_size)
-            fit(model, model.losses, validate, examples, schedule, settings.common.seed, run)
+            selector = kind(settings, run.data, encoder)
+            selector.initialise(start)
+            selector.to(loader.device)
+            examples, validation = self._examples(selector.recipe(), encoder)
 
-    def _summary_tokens(self) -> float:
-        """The mean length of a validation summary."""
-        lengths = [
-            sum(len(sentence["tokens"]) for sentence in summary)
-            for rows in self.shards.batches("validation", ["summary"])
-            for summary in rows["summary"].to_pylist()
-        ]
-        return statistics.fmean(filter(None, lengths))
+            def validate() -> dict[str, float]:
+                scores = mean_loss(selector.losses, validation, selector.schedule.batch_size)
+                if kind.needs_parse and not has_parse(loader.shards):
+                    return scores
+                summarise = functools.partial(selector.summarise, length=Length())
+                return scores | validation_scores(summarise, loader.shards, settings.common)
 
-    def _examples(self, recipe: Recipe) -> list[Examples]:
-        return [Examples(self.shards, s, recipe, self.cache) for s in ("train", "validation")]
+            seed = settings.common.seed
+            fit(selector, selector.losses, validate, examples, selector.schedule, seed, run)
+
+    def fuse(self, settings: AnyPreset) -> None:
+        """Pretrains fusion, from each oracle group to its summary sentence."""
+        own, data, schedule = flatten(settings.fuser, "fuse_"), {}, settings.fuser.schedule
+        if isinstance(settings, ScratchSettings):
+            own |= flatten(settings.words)
+            words = Vocabulary.count(self.loader.shards, settings.words.vocabulary_size)
+            data["vocabulary"] = words.stored
+        else:
+            own["fuse_model"] = locate(settings.fuser.model)
+        torch.manual_seed(settings.common.seed)
+        fusion = new_fusion(settings, data)
+        adapted = isinstance(fusion, AdaptedFusion)
+        inputs = {"pretrained model": fusion.base_digest} if adapted else {}
+        run = self._folder(FUSION_FOLDER, FUSION, settings, own, inputs)
+        with run.claimed(self.overwrite):
+            if run.state.finished:
+                return
+            run.data = data
+            pairs = fusion_pairs(settings.fuser.min_recall, settings.common.min_gain)
+            examples, validation = self._examples(pairs, None)
+            if not isinstance(fusion, AdaptedFusion):
+                fusion.vocabulary.initialise(fusion.embedding, settings.common.encoder)
+            fusion.to(self.loader.device)
+
+            def validate() -> dict[str, float]:
+                if not adapted:
+                    return mean_loss(fusion.losses, validation, schedule.batch_size)
+                sample = validation.shuffled(schedule.batch_size, "validation")
+                batches = list(itertools.islice(sample, _FUSION_VALIDATION))
+                return {
+                    "loss": sum(fusion.losses(b)["loss"].item() for b in batches) / len(batches)
+                }
+
+            fit(fusion, fusion.losses, validate, examples, schedule, settings.common.seed, run)
+
+    def rl(self, settings: AnyPreset) -> None:
+        """Tunes the pretrained pointer, whose own settings come from its checkpoint. If no step
+        beats the start on validation, the start is kept.
+        """
+        loader, system, own = self.loader, System.of(settings), settings.rl
+        pointer, start = loader.selector(System(system.selector))
+        assert isinstance(pointer, Pointer)
+        inputs = start.inputs | {
+            "shards": loader.shards.digest(),
+            "selector": weights_digest(pointer),
+        }
+        fusion = loader.fusion if own.fusion else None
+        if fusion:
+            inputs["fusion model"] = fusion.digest()
+        seed, budget = settings.common.seed, settings.selector.budget
+        changes = {"seed": seed, "budget": budget, "validate_on": settings.common.validate_on}
+        run = RunFolder(
+            loader.run / system.folder, AGENT, start.settings | flatten(own) | changes, inputs
+        )
+        with run.claimed(self.overwrite):
+            if run.state.finished:
+                return
+            run.data = start.data
+            examples, _ = self._examples(pointer.recipe(), pointer.summary_encoder)
+            torch.manual_seed(seed)
+            edusum = Edusum(pointer, fusion, own.grouping, pointer.budget_tokens(budget))
+            agent = Agent(edusum, own).to(loader.device)
+            validate = functools.partial(validation_scores, edusum, loader.shards, settings.common)
+            fit(
+                agent,
+                agent.losses,
+                validate,
+                examples,
+                own.schedule,
+                seed,
+                run,
+                validate_start=True,
+            )
+
+    def _folder(
+        self,
+        name: str,
+        model: str,
+        settings: AnyPreset,
+        own: dict[str, Any],
+        inputs: dict[str, str],
+    ) -> RunFolder:
+        path, described = self.loader.run / name, flatten(settings.common) | own
+        if not isinstance(settings, ScratchSettings):
+            described["encoder"] = locate(settings.common.encoder)
+        # These shape no weight in pretraining, so a run goes on with those that it began with.
+        if not self.overwrite and (
+            found := [path / n for n in (LAST, BEST) if (path / n).exists()]
+        ):
+            earlier = Checkpoint.read(found[0], model).settings
+            described |= {k: earlier[k] for k in ("budget", "validate_on") if k in earlier}
+        return RunFolder(path, model, described, {"shards": self.loader.shards.digest()} | inputs)
+
+    def _examples(
+        self, recipe: ExampleRecipe, encoder: SummaryEncoder | None
+    ) -> Sequence[Examples]:
+        found = []
+        for split in ("train", "validation"):
+            found.append(Examples(self.loader.shards, split, recipe, self.loader.cache))
+            if encoder:
+                encoder.fill(found[-1], split)
+        return found

@@ -1,44 +1,68 @@
-"""The systems that a run's folder can hold, and how to load them."""
+"""The selectors, and the systems that a run's folder can hold."""
 
-import math
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-from torch import nn
+from typing import Any
 
 from models.common.checkpoints import BEST, Checkpoint
-from models.common.event_features import check_features
-from models.common.run_folder import best_checkpoint
 from models.common.settings import updated
-from models.common.shards import Shards
-from models.edusum.fusion.pointer_generator import Fusion
-from models.edusum.selection.pointer import Selector
-from models.edusum.settings import GROUPINGS, Settings
-from models.edusum.summariser import Summariser
-from models.edusum.vocabulary import Vocabulary
+from models.edusum.selection.clauses import ClauseSelector
+from models.edusum.selection.pointer import Pointer
+from models.edusum.selection.selector import Selector
+from models.edusum.settings import GROUPINGS, AnyPreset
 from schemas import NewsmillError
 
-SELECTOR, FUSION, AGENT = "edusum selector", "edusum fusion", "edusum agent"
+FUSION, AGENT = "edusum fusion", "edusum agent"
 FUSION_FOLDER = "fusion"
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A selector's class, its name in the tables, and the settings that make it this one."""
+
+    kind: type[Selector]
+    label: str
+    changes: dict[str, Any] = field(default_factory=dict)
+
+
+SELECTORS = {
+    "clauses": Row(ClauseSelector, "Clauses"),
+    "selector": Row(Pointer, "Pretrained sel", {"events": False}),
+    "selector-events": Row(Pointer, "Pretrained sel + events", {"events": True}),
+}
 
 
 @dataclass(frozen=True)
 class System:
-    """A way to summarise: a row of the tables."""
+    """A way to summarise: a row of the tables. Only a pointer has RL, fusion or a grouping."""
 
-    rl: bool = True
-    fusion: bool = True
-    events: bool = False
+    selector: str
+    rl: bool = False
+    fusion: bool = False
     grouping: str = "learned"
+
+    @classmethod
+    def of(cls, settings: AnyPreset) -> "System":
+        """The EDUSum that these settings train."""
+        selector = "selector" + "-events" * settings.selector.events
+        return cls(selector, True, settings.rl.fusion, settings.rl.grouping)
+
+    @property
+    def kind(self) -> type[Selector]:
+        """Its selector's class."""
+        return SELECTORS[self.selector].kind
 
     @property
     def folder(self) -> str:
         """Where its selector is."""
-        parts = ["rl" if self.rl else "selector", "events" * self.events]
-        if self.rl:
-            grouping = f"group_{self.grouping}" if self.grouping.isdigit() else self.grouping
-            parts += ["no_fusion" * (not self.fusion), grouping.replace("learned", "")]
-        return "-".join(filter(None, parts))
+        if not self.rl:
+            return self.selector
+        grouping = f"group_{self.grouping}" if self.grouping.isdigit() else self.grouping
+        parts = [f"rl{self.selector.removeprefix('selector')}", "no_fusion" * (not self.fusion)]
+        return "-".join(filter(None, [*parts, grouping.replace("learned", "")]))
 
     @property
     def name(self) -> str:
@@ -48,92 +72,73 @@ class System:
     @property
     def label(self) -> str:
         """After the paper's tables."""
-        if self.rl:
-            grouping = {"learned": "", "same_sentence": "SameSent"}
-            variant = grouping.get(self.grouping, f"group-{self.grouping}")
-            label = " ".join(filter(None, ["EDUSum", "sel+RL" * (not self.fusion), variant]))
-        else:
-            label = "Pretrained sel" + "+fusion" * self.fusion
-        return label + " + events" * self.events
+        label, plus, extra = SELECTORS[self.selector].label.partition(" + ")
+        if not self.rl:
+            return label + "+fusion" * self.fusion + plus + extra
+        grouping = {"learned": "", "same_sentence": "SameSent"}
+        variant = grouping.get(self.grouping, f"group-{self.grouping}")
+        parts = ["EDUSum", "sel+RL" * (not self.fusion), variant]
+        return " ".join(filter(None, parts)) + plus + extra
 
-    def applied(self, settings: Settings) -> Settings:
+    def applied(self, settings: AnyPreset) -> AnyPreset:
         """The settings that train it."""
-        changes = {"fusion": self.fusion, "events": self.events, "grouping": self.grouping}
-        return updated(settings, changes)
+        changes = {"fusion": self.fusion, "grouping": self.grouping}
+        return updated(settings, changes | SELECTORS[self.selector].changes)
+
+    def simpler(self) -> list["System"]:
+        """Itself before RL, and without events."""
+        plain = replace(self, selector=self.selector.removesuffix("-events"))
+        return [system for system in (replace(self, rl=False), plain) if system != self]
 
 
-_ALL = [
-    System(rl, fusion, events, grouping)
-    for events in (False, True)
-    for rl in (False, True)
-    for grouping in (GROUPINGS if rl else ["learned"])
-    for fusion in (False, True)
-]
+def every_system() -> list[System]:
+    """In the order of the tables."""
+    variants = [
+        (rl, fusion, grouping)
+        for rl in (False, True)
+        for grouping in (GROUPINGS if rl else ["learned"])
+        for fusion in (False, True)
+    ]
+    return [
+        System(name, *variant)
+        for name, row in SELECTORS.items()
+        for variant in (variants if issubclass(row.kind, Pointer) else variants[:1])
+    ]
 
 
-def trained_systems(run: Path, names: list[str] | None = None) -> list[System]:
-    """Those that a run has checkpoints for, or the named ones among them."""
+def trained_systems(run: Path) -> list[System]:
+    """Those that a run has checkpoints for."""
     has_fusion = (run / FUSION_FOLDER / BEST).exists()
-    found = [s for s in _ALL if (run / s.folder / BEST).exists() and (has_fusion or not s.fusion)]
-    if not found:
-        raise NewsmillError(f"There is no trained selector in {run}. Run `train` first.")
-    by_name = {system.name: system for system in found}
-    for name in names or []:
-        if name not in by_name:
-            raise NewsmillError(f"{run} has no system {name}. It has {', '.join(by_name)}.")
-    return [by_name[name] for name in dict.fromkeys(names)] if names else found
+    found = (system for system in every_system() if (run / system.folder / BEST).exists())
+    return [system for system in found if has_fusion or not system.fusion]
 
 
-def best_system(run: Path) -> System:
-    """The best on validation after RL, or if there is none, the first that is pretrained."""
+def named_system(run: Path, name: str) -> System:
+    """A name may leave out `-events`, if the run has the system only with them."""
     systems = trained_systems(run)
+    for spelled in (lambda s: s.name, lambda s: s.name.replace("-events", "")):
+        if found := [system for system in systems if spelled(system) == name]:
+            return found[0]
+    raise NewsmillError(f"{run} has no system {name}. It has {', '.join(s.name for s in systems)}.")
+
+
+def best_system(run: Path, systems: list[System]) -> System:
+    """The best on validation, among those that write whole sentences if there are any.
+
+    A pointer with fusion has no score of its own before RL, which validates it as its first step.
+    """
+    if len(systems) == 1:
+        return systems[0]
     scores = {
-        system: Checkpoint.read(run / system.folder / BEST, AGENT).state["best"]["rouge1"]
+        system: Checkpoint.read(run / system.folder / BEST).state["best"].get("rouge1", -1)
         for system in systems
-        if system.rl
     }
-    return max(scores, key=scores.__getitem__) if scores else systems[0]
-
-
-def load_selector(checkpoint: Checkpoint, shards: Shards, device: str) -> Selector:
-    """From pretraining or from RL, once it is known that the shards have its features."""
-    settings = updated(Settings(), checkpoint.settings)
-    check_shards(settings, shards)
-    selector = Selector(settings, Vocabulary(**checkpoint.data["vocabulary"]))
-    checkpoint.restore(
-        nn.ModuleDict({"selector": selector}) if checkpoint.model == AGENT else selector
-    )
-    return selector.to(device).eval()
-
-
-def load_fusion(run: Path, device: str) -> Fusion:
-    """A run has one, which all its systems share."""
-    checkpoint = best_checkpoint(run / FUSION_FOLDER, FUSION)
-    fusion = Fusion(
-        updated(Settings(), checkpoint.settings), Vocabulary(**checkpoint.data["vocabulary"])
-    )
-    checkpoint.restore(fusion)
-    return fusion.to(device).eval()
-
-
-def load(
-    system: System, run: Path, shards: Shards, device: str, beam: int, budget: float | None = None
-) -> Summariser:
-    """A trained system, with the budget that it was trained with unless another is given."""
-    checkpoint = best_checkpoint(run / system.folder, AGENT if system.rl else SELECTOR)
-    fusion = load_fusion(run, device) if system.fusion else None
-    selector = load_selector(checkpoint, shards, device)
-    return Summariser(selector, fusion, system.grouping, budget_tokens(checkpoint, budget), beam)
-
-
-def budget_tokens(checkpoint: Checkpoint, budget: float | None) -> float:
-    """What a `--budget` means for a selector, in tokens."""
-    budget = checkpoint.settings["budget"] if budget is None else budget
-    tokens: float = budget * checkpoint.data["summary_tokens"]
-    return tokens or math.inf
-
-
-def check_shards(settings: Settings, shards: Shards) -> None:
-    """Only the event-aware selector needs more than every dataset has."""
-    if settings.selector.events:
-        check_features(settings.selector.features, shards.manifest, shards.path)
+    scores |= {system: -1 for system in systems if system.fusion and not system.rl}
+    best = max(scores, key=lambda s: (s.kind.writes_sentences, scores[s], s.rl))
+    if best.rl and scores.get(System(best.selector), 0) < 0:
+        logger.warning(
+            "warning: release 0.2.0 did not compare %s with its start. `evaluate --split "
+            "validation` does, and --system chooses.",
+            best.name,
+        )
+    return best

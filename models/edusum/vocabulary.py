@@ -10,7 +10,6 @@ from torch import nn
 
 from models.common.pretrained import load_encoder, piece_vectors
 from models.common.shards import Shards
-from models.edusum.settings import Common
 
 PAD, UNKNOWN, START, END = range(4)
 _SPECIALS = ["", "", "", ""]  # No token is empty, so no article can spell these.
@@ -52,15 +51,15 @@ class Vocabulary:
         """0 for no frame, or one that training never saw."""
         return self._frames.get(frame or "", 0)
 
-    def initialise(self, embedding: nn.Embedding, settings: Common) -> None:
-        """Starts each word at the mean of its pieces' pretrained vectors.
+    def initialise(self, embedding: nn.Embedding, name: str) -> None:
+        """Starts each word at the mean of its pieces' vectors in the named encoder.
 
         The authors' code trains word2vec, which would need far more text than a laptop's corpus.
         """
-        if settings.encoder == "none":
+        if name == "none":
             return
-        tokenizer, encoder = load_encoder(settings.encoder, layers=1)
-        vectors = piece_vectors(encoder, settings.embedding_size)
+        tokenizer, encoder = load_encoder(name, layers=1)
+        vectors = piece_vectors(encoder, embedding.embedding_dim)
         words = [word.lower() for word in self.stored["words"]]
         with torch.no_grad():
             for number, pieces in enumerate(tokenizer(words, add_special_tokens=False).input_ids):

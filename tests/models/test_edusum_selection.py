@@ -8,34 +8,33 @@ from hypothesis import strategies as st
 
 from models.common.settings import updated
 from models.common.shards import Shards
-from models.edusum.inputs import DOCUMENTS, article_example, oracle_groups
+from models.edusum.inputs import article_example, labels, oracle_groups
 from models.edusum.rl.agent import Agent
 from models.edusum.rl.rewards import returns, rewards
 from models.edusum.selection.actions import FIRST_EDU, STOP, TRUNCATE, Rules, to_actions, to_groups
-from models.edusum.selection.pointer import Selector
-from models.edusum.settings import GROUPINGS, RlSettings, SelectorSettings, Settings
-from models.edusum.summariser import Summariser
-from models.edusum.vocabulary import Vocabulary
+from models.edusum.selection.pointer import Pointer
+from models.edusum.settings import GROUPINGS, PointerSettings, RlSettings, ScratchSettings
+from models.edusum.summariser import Edusum
 from transforms.api import annotate_text
 
 
 @pytest.fixture(scope="module")
 def examples(documents):
-    return [example for document in documents[:4] for example in DOCUMENTS.make(document)]
+    return [article_example(document) | labels(document) for document in documents[:4]]
 
 
 @pytest.fixture
 def selector(sample_output):
     def make(**changes):
         torch.manual_seed(0)
-        vocabulary = Vocabulary.count(Shards(sample_output), 500)
-        return Selector(updated(Settings(), changes), vocabulary).eval()
+        settings = updated(ScratchSettings(), {"vocabulary_size": 500, **changes})
+        return Pointer(settings, Pointer.count(settings, Shards(sample_output)), None).eval()
 
     return make
 
 
 def select(model, examples):
-    return [summary.groups for summary in Summariser(model, None)(examples)]
+    return model.select(examples, "learned", np.inf)
 
 
 def optimise(model, examples, steps, rate):
@@ -72,7 +71,7 @@ def test_a_short_last_group_of_fixed_size_is_rewarded():
     st.randoms(),
 )
 def test_any_episode_ends_and_keeps_the_rules(sentences, grouping, budget, random):
-    sentences, limits = np.sort(sentences), SelectorSettings(max_edus=11, max_group=3, max_groups=4)
+    sentences, limits = np.sort(sentences), PointerSettings(max_edus=11, max_group=3, max_groups=4)
     rules, actions = (
         Rules([{"sentence": sentences, "edus": ["ab"] * 14}], limits, grouping, budget),
         [],
@@ -95,8 +94,8 @@ def test_targets_drop_low_gains_repeats_and_edus_out_of_reach():
     example = {
         "oracle": [[[1, 2, 3], [1, 5, 2]], [[2], [4]], [[], []], [[0, 99], [2, 6]], [[5], [1]]]
     }
-    assert oracle_groups(example, updated(Settings(), {"min_gain": 2})) == [[2, 3], [0], [5]]
-    assert oracle_groups(example, updated(Settings(), {"min_gain": 1}))[0] == [1, 2, 3]
+    assert oracle_groups(example, updated(ScratchSettings(), {"min_gain": 2})) == [[2, 3], [0], [5]]
+    assert oracle_groups(example, updated(ScratchSettings(), {"min_gain": 1}))[0] == [1, 2, 3]
 
 
 @pytest.mark.parametrize("events", [False, True])
@@ -119,7 +118,7 @@ def test_a_document_is_encoded_the_same_alone_and_in_a_batch(events, selector, e
 def test_the_event_aware_selector_sees_events_but_not_labels(selector, documents):
     def encoded(**changes):
         events = [replace(event, **changes) for event in documents[0].events]
-        return model.encoder(DOCUMENTS.make(replace(documents[0], events=events))).edus
+        return model.encoder(model.recipe().make(replace(documents[0], events=events))).edus
 
     model = selector(events=True)
     assert encoded(salient=True).equal(encoded(salient=False))
@@ -145,7 +144,7 @@ def test_replaying_a_rollout_scores_the_policy_that_sampled_it(selector, example
 
 @pytest.mark.parametrize("rollouts", [1, 4])
 def test_reinforcement_raises_the_return(rollouts, selector, examples):
-    agent, batch = Agent(Summariser(selector(), None), RlSettings(rollouts=rollouts)), examples[:2]
+    agent, batch = Agent(Edusum(selector(), None), RlSettings(rollouts=rollouts)), examples[:2]
     before = agent.losses(batch * 16)["return"]
     optimise(agent, batch * (8 // rollouts), 30, 5e-3)
     assert agent.losses(batch * 16)["return"] > 1.3 * before

@@ -21,9 +21,14 @@ def stem(word: str) -> str:
     return str(_STEMMER.stem(word)) if len(word) > 3 else word
 
 
+def words(text: str) -> list[str]:
+    """The words that ROUGE counts."""
+    return _WORD.findall(text.lower())
+
+
 def stems(text: str) -> list[str]:
     """The tokens that ROUGE compares."""
-    return list(map(stem, _WORD.findall(text.lower())))
+    return list(map(stem, words(text)))
 
 
 def score_summary(summary: Sequence[str], reference: Sequence[str]) -> list[float]:

@@ -1,14 +1,17 @@
-"""Beam search for fusion, on many groups at once. A beam of 1 is greedy."""
+"""Beam search for the pointer-generator, on many groups at once. A beam of 1 is greedy."""
 
 import itertools
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
-from models.edusum.fusion.pointer_generator import Fusion
-from models.edusum.inputs import Edu
+from models.edusum.summary import Edu
 from models.edusum.vocabulary import END, PAD, START, UNKNOWN
+
+if TYPE_CHECKING:
+    from models.edusum.fusion.pointer_generator import PointerGenerator
 
 Words = list[str]
 
@@ -18,7 +21,9 @@ _LAST_RESORT = 1e-35  # An early end stays possible, in case nothing else is.
 
 
 @torch.no_grad()
-def decode(fusion: Fusion, groups: Sequence[Sequence[Edu]], beam: int) -> list[list[Words]]:
+def decode(
+    fusion: "PointerGenerator", groups: Sequence[Sequence[Edu]], beam: int
+) -> list[list[Words]]:
     """Each group's lower-cased hypotheses, by mean log-probability, best first."""
     source, (hidden, cell) = fusion.encode(groups)
     live = torch.arange(len(groups), device=hidden.device)  # The groups still being decoded.
@@ -78,7 +83,7 @@ def _constrained(probabilities: Tensor, written: Tensor, limit: int) -> Tensor:
     return probabilities
 
 
-def _words(fusion: Fusion, group: Sequence[Edu], outputs: Sequence[int]) -> Words:
+def _words(fusion: "PointerGenerator", group: Sequence[Edu], outputs: Sequence[int]) -> Words:
     tokens, forms, first = fusion.tokens(group), fusion.vocabulary.forms, fusion.generable
     words = (forms[o] if o < first else tokens[o - first] for o in outputs if o > END)
     return [word.strip().lower() for word in words]

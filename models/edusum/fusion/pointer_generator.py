@@ -7,10 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from models.common.examples import Example
-from models.edusum.inputs import Edu, worthwhile
+from models.common.pretrained import weights_digest
+from models.edusum.fusion.beam import decode, least_repetitive
 from models.edusum.lstms import BiLstm, DecoderLstm, State
-from models.edusum.settings import Settings
+from models.edusum.sentences import detokenised
+from models.edusum.settings import ScratchSettings
+from models.edusum.summary import Edu
 from models.edusum.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
+
+_BEAM = 4
 
 
 class Source(NamedTuple):
@@ -25,15 +30,15 @@ class Source(NamedTuple):
         return Source(*(part[index] for part in self))
 
 
-class Fusion(nn.Module):
+class PointerGenerator(nn.Module):
     """Writes outputs. One below `generable` is an id in the vocabulary. Any other word, known or
     not, can only be copied, and is `generable` plus its first position in the group.
     """
 
-    def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
+    def __init__(self, settings: ScratchSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.settings, self.vocabulary = settings, vocabulary
-        width, size = settings.common.embedding_size, settings.fuser.size
+        width, size = settings.words.embedding_size, settings.fuser.size
         self.generable = min(END + 1 + settings.fuser.words, len(vocabulary.forms))
         self.embedding = nn.Embedding(len(vocabulary.forms), width)
         self.marks = nn.Embedding(4, width)  # Whether a token opens an EDU, and is capitalised.
@@ -107,13 +112,7 @@ class Fusion(nn.Module):
 
     def losses(self, pairs: Sequence[Example]) -> dict[str, Tensor]:
         """Section 3.1: the negative log-likelihood of a summary token."""
-        groups = [
-            [
-                pair["edus"][i]
-                for i in sorted(worthwhile(pair["gains"], self.settings.common.min_gain))
-            ]
-            for pair in pairs
-        ]
+        groups = [pair["edus"] for pair in pairs]
         rows = [
             [START, *self._outputs(pair["target"], self.tokens(group)), END]
             for pair, group in zip(pairs, groups, strict=True)
@@ -126,3 +125,20 @@ class Fusion(nn.Module):
         likelihood = generated.gather(2, targets * known) * known
         likelihood = likelihood + (copied * (targets == source.outputs[:, None])).sum(2, True)
         return {"loss": -likelihood[targets != PAD].clamp(min=1e-12).log().mean()}
+
+    def digest(self) -> str:
+        """Identifies what it has learned."""
+        return weights_digest(self)
+
+    def write(
+        self, summaries: Sequence[Sequence[tuple[tuple[str, ...], ...]]], beam: int | None
+    ) -> list[list[str]]:
+        """A sentence for each group of each summary. A group that several have is decoded once."""
+        distinct = list(dict.fromkeys(group for groups in summaries for group in groups))
+        decoded = dict(zip(distinct, decode(self, distinct, beam or _BEAM), strict=True))
+        written = []
+        for groups in summaries:
+            chosen = least_repetitive([decoded[group] for group in groups])
+            pairs = zip(chosen, groups, strict=True)
+            written.append([detokenised(*pair, self.vocabulary) for pair in pairs])
+        return written

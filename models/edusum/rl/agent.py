@@ -1,4 +1,4 @@
-"""Advantage actor-critic on the selector, with fusion frozen (section 3.2)."""
+"""Advantage actor-critic on the pointer, with fusion frozen (section 3.2)."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from models.common.examples import Example, Examples
+from models.common.examples import Example
 from models.edusum.evaluation.rouge import stems
-from models.edusum.rl.rewards import returns, rewards, summary_score
-from models.edusum.selection.actions import TRUNCATE, to_groups
+from models.edusum.rl.rewards import returns, rewards
+from models.edusum.selection.actions import TRUNCATE, Rules, to_groups
 from models.edusum.selection.pointer import Episodes
 from models.edusum.settings import RlSettings
-from models.edusum.summariser import Summariser
-
-_VALIDATION_BATCH = 64
+from models.edusum.summariser import Edusum
 
 
 class Critic(nn.Module):
@@ -37,11 +35,11 @@ class Critic(nn.Module):
 
 
 class Agent(nn.Module):
-    """The selector as the actor, and its critic."""
+    """The pointer as the actor, and its critic."""
 
-    def __init__(self, summariser: Summariser, settings: RlSettings) -> None:
+    def __init__(self, summariser: Edusum, settings: RlSettings) -> None:
         super().__init__()
-        selector = summariser.selector
+        selector = summariser.pointer
         self.selector, self.critic = selector, Critic(selector.settings.selector.hidden_size)
         self.selector.encoder.dropout.p = 0.0  # The policy that is tuned is the one that is used.
         self.summariser, self._settings = summariser, settings
@@ -52,7 +50,10 @@ class Agent(nn.Module):
         examples = [document for document in documents for _ in range(rollouts)]
         encoding = selector.encoder(documents)
         choices = selector.choices(encoding).repeated(rollouts)
-        episodes = selector.roll_out(choices, self.summariser.rules(examples), sample=True)
+        expectations = [each for each in encoding.expectations for _ in range(rollouts)]
+        limits, budget = selector.settings.selector, self.summariser.picking_budget
+        rules = Rules(examples, limits, self.summariser.grouping, budget, expectations)
+        episodes = selector.roll_out(choices, rules, sample=True)
         gained = self._returns(examples, episodes)  # [episodes, steps]
         log_probabilities, contexts = selector.follow(choices, episodes)
 
@@ -77,13 +78,3 @@ class Agent(nn.Module):
             earned = rewards(taken, ours, reference, settings.stop_weight)
             rows.append(torch.tensor(returns(earned, settings.discount)))
         return pad_sequence(rows, batch_first=True).to(episodes.actions.device)
-
-    def validate(self, examples: Examples) -> dict[str, float]:
-        """The greedy summaries' mean ROUGE-1 F1, and their length."""
-        score = words = 0.0
-        for batch in examples.batches(_VALIDATION_BATCH):
-            for example, summary in zip(batch, self.summariser(batch), strict=True):
-                ours = list(map(stems, summary.sentences))
-                score += 100 * summary_score(ours, list(map(stems, example["summary"])))
-                words += sum(map(len, ours))
-        return {"rouge1": score / len(examples), "words": words / len(examples)}

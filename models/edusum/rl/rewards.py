@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from models.edusum.evaluation.rouge import rouge_n, rouge_l
+from models.edusum.evaluation.rouge import rouge_l, rouge_n
 from models.edusum.selection.actions import TRUNCATE
 
 Sentences = Sequence[Sequence[str]]  # As stems.

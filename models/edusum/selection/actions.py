@@ -1,4 +1,4 @@
-"""The selector's actions, and the rules for which it may take."""
+"""The pointer's actions, and the rules for which it may take."""
 
 import math
 from collections.abc import Sequence
@@ -7,9 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.common.examples import Example
-from models.edusum.settings import SelectorSettings
+from models.edusum.selection.clauses import Expectation
+from models.edusum.settings import PointerSettings
 
 STOP, TRUNCATE, FIRST_EDU = range(3)  # Picking EDU i is action FIRST_EDU + i.
+HINTS = 6
+
+_WORTH_A_GROUP = 0.004  # Of expected ROUGE.
+_HINT_SCALE = 5
 
 
 def to_actions(groups: Sequence[Sequence[int]]) -> list[int]:
@@ -34,15 +39,17 @@ class Rules:
 
     No EDU is picked twice (equation 1), no group is empty, and every episode ends. `grouping`
     adds the constraints of Table 2: a group stays in one sentence, or has a fixed size.
-    Picking ends once the picks hold `budget` tokens, which is not in the paper.
+    Picking ends once the picks hold `budget` tokens. With `expectations`, groups are begun for
+    as long as an EDU would raise the expected ROUGE. Neither is in the paper.
     """
 
     def __init__(
         self,
         examples: Sequence[Example],
-        limits: SelectorSettings,
+        limits: PointerSettings,
         grouping: str = "learned",
         budget: float = math.inf,
+        expectations: Sequence[Expectation] = (),
     ) -> None:
         self._edus = [example["edus"] for example in examples]
         self._tokens_left = np.full(len(examples), float(budget))
@@ -54,21 +61,54 @@ class Rules:
         self._fixed, self._same_sentence = grouping.isdigit(), grouping == "same_sentence"
         self._max_size = int(grouping) if self._fixed else limits.max_group
         self._max_groups = limits.max_groups
-        self._size, self._groups, self._sentence = np.zeros((3, len(examples)), int)
+        self._size, self._groups, self._sentence, self._last = np.zeros((4, len(examples)), int)
         self.stopped = np.zeros(len(examples), bool)
+        self._expectations, self._gains = expectations, np.zeros(self._free.shape)
+        self._words = np.ones(self._free.shape)
+        for row, expectation in enumerate(expectations):
+            self._words[row, : len(expectation.lengths)] = expectation.lengths.clip(min=1)
+            self._expect(row)
 
-    def allowed(self) -> NDArray[np.bool_]:
-        """[episodes, actions]. One that has stopped may only stop again."""
+    def allowed(self, oracle: bool = False) -> NDArray[np.bool_]:
+        """[episodes, actions]. One that has stopped may only stop again. The `oracle` has its own
+        length, whatever is expected.
+        """
         begun = self._size > 0
         room = (self._size < self._max_size) & (self._groups < self._max_groups) & ~self.stopped
         edus = self._free & (room & (self._tokens_left > 0))[:, None]
         if self._same_sentence:
             edus &= ~begun[:, None] | (self._sentences == self._sentence[:, None])
+        expects = bool(self._expectations) and not oracle
+        if expects:
+            first = ~begun & (self._groups == 0)
+            edus &= first[:, None] | (self._gains > _WORTH_A_GROUP * ~begun[:, None])
         can_pick = edus.any(1)
-        stop, truncate = ~begun & ((self._groups > 0) | ~can_pick), begun
+        stop, truncate = ~begun & ((self._groups > 0) & (not expects) | ~can_pick), begun
         if self._fixed:  # Only a full group is truncated, but the last may be short.
             stop, truncate = stop | (begun & can_pick), begun & ~can_pick
         return np.column_stack([stop | self.stopped, truncate & ~self.stopped, edus])
+
+    def hints(self) -> NDArray[np.float32]:
+        """[episodes, EDUs, `HINTS`]: each EDU's expected gain beside the best, in all and per
+        word, and whether it adjoins the last pick in one sentence. Each comes twice: for
+        beginning a group, and for extending one. There are none without `expectations`.
+        """
+        if not self._expectations:
+            return np.zeros((*self._free.shape, 0), np.float32)
+        gains = self._gains * self._free
+        shares = [
+            (g / g.max(1, keepdims=True).clip(min=1e-6)).clip(min=-1)
+            for g in (gains, gains / self._words)
+        ]
+        near = abs(np.arange(self._free.shape[1]) - self._last[:, None]) == 1
+        own = np.stack([*shares, near & (self._sentences == self._sentence[:, None])], 2)
+        begun = (self._size > 0)[:, None, None]
+        return _HINT_SCALE * np.concatenate([own * ~begun, own * begun], 2, dtype=np.float32)
+
+    def _expect(self, row: int) -> None:
+        picked = np.flatnonzero(~self._free[row] & (self._sentences[row] >= 0)).tolist()
+        gains = self._expectations[row].gains(picked)
+        self._gains[row, : len(gains)] = gains
 
     def take(self, actions: NDArray[np.int64]) -> None:
         """Records one action of each episode."""
@@ -76,7 +116,9 @@ class Rules:
         edus = actions[rows] - FIRST_EDU
         self._free[rows, edus] = False
         self._tokens_left[rows] -= [len(self._edus[r][e]) for r, e in zip(rows, edus, strict=True)]
-        self._sentence[rows] = self._sentences[rows, edus]
+        self._sentence[rows], self._last[rows] = self._sentences[rows, edus], edus
+        for row in rows if self._expectations else ():
+            self._expect(row)
         self._size = np.where(actions >= FIRST_EDU, self._size + 1, 0)
         self._groups += actions == TRUNCATE
         self.stopped |= actions == STOP

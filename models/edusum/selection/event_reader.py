@@ -1,6 +1,6 @@
-"""What the event-aware selector adds. It is in neither paper."""
+"""What the event-aware pointer adds. It is in neither paper."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -9,38 +9,36 @@ from torch import Tensor, nn
 from models.common.event_features import feature_width, scaled_features
 from models.common.examples import Example
 from models.edusum.inputs import ARGUMENT_WIDTH
-from models.edusum.settings import Settings
+from models.edusum.settings import PointerSettings
 from models.edusum.vocabulary import Vocabulary
 
 _FRAME_SIZE = 16
 
 
 class EventReader(nn.Module):
-    """Encodes events from their lemmas, frames, arguments and features, never from labels."""
+    """Encodes events from their triggers, frames, arguments and features, never from labels."""
 
-    def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
+    def __init__(self, settings: PointerSettings, vocabulary: Vocabulary, word_size: int) -> None:
         super().__init__()
-        self._vocabulary, self._features = vocabulary, settings.selector.features
-        size = settings.selector.hidden_size
+        self._vocabulary, self._features = vocabulary, settings.features
+        size = settings.hidden_size
         self.size = size + 1
         self.frames = nn.Embedding(len(vocabulary.stored["frames"]) + 1, _FRAME_SIZE)
         nn.init.normal_(self.frames.weight, std=0.1)
-        self.lemmas = nn.Linear(settings.common.embedding_size, _FRAME_SIZE, bias=False)
+        self.lemmas = nn.Linear(word_size, _FRAME_SIZE, bias=False)
         nn.init.normal_(self.lemmas.weight, std=0.02)
         width = 2 * _FRAME_SIZE + ARGUMENT_WIDTH + feature_width(self._features, "expanded")
         self.mix = nn.Sequential(nn.Linear(width, size), nn.ReLU())
         self.classifier = nn.Sequential(nn.Linear(3 * size, size), nn.ReLU(), nn.Linear(size, 1))
 
     def forward(
-        self, examples: Sequence[Example], counts: Sequence[int], words: Callable[[Tensor], Tensor]
+        self, examples: Sequence[Example], counts: Sequence[int], triggers: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The events in each document's first `counts` EDUs, and their EDUs' batch-wide numbers."""
-        lemmas: list[int] = []
         frames: list[int] = []
         scalars, owners, offset = [], [], 0
         for example, count in zip(examples, counts, strict=True):
             seen = events_within(example, count)
-            lemmas += map(self._vocabulary.id, example["event_lemmas"][:seen])
             names = example["event_frames"][:seen] if "frame" in self._features else [None] * seen
             frames += map(self._vocabulary.frame_id, names)
             scaled = scaled_features(example["event_features"], self._features, "expanded")
@@ -49,7 +47,7 @@ class EventReader(nn.Module):
             offset += count
         device = self.frames.weight.device
         parts = [
-            self.lemmas(words(torch.tensor(lemmas, dtype=torch.long, device=device))),
+            self.lemmas(triggers),
             self.frames(torch.tensor(frames, dtype=torch.long, device=device)),
             torch.as_tensor(np.concatenate(scalars), device=device),
         ]

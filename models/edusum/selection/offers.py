@@ -1,0 +1,244 @@
+"""What each sentence offers a summary: its clauses, with and without their optional phrases.
+
+An offer only leaves words out. It keeps negation, conditions and attribution, and never cuts
+into a quotation.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from models.edusum.selection.cuts import (
+    ASIDES,
+    DASHES,
+    QUALIFIERS,
+    is_aside,
+    is_limited,
+    optional_phrases,
+    splits,
+)
+from models.edusum.selection.prose import REPORTING, SUBJECTS, Sentence
+from models.edusum.sentences import word_set
+
+_MAX_CUTS = 6  # Of a clause. Each doubles its offers.
+_MIN_WORDS = 5
+_MAX_SHARED = 0.5  # Two sentences say the same if they share this much of the shorter's content.
+_MAX_QUOTATION = 4  # Sentences. A mark that is still open then was never closed.
+
+_SEPARATORS = DASHES | {",", ";", ":"}
+_CONNECTIVES = word_set("and but however meanwhile moreover nevertheless so though yet")
+_FACTIVE = frozenset(["confirm", "emerge", "reveal"])  # Their reports are given as facts.
+_PRONOUNS = word_set("he her him his it its she their them they")
+_POINTERS = word_set("both neither such that these this those")
+
+
+class Offer(NamedTuple):
+    """Some of a sentence's tokens, which read as a sentence."""
+
+    sentence: Sentence
+    tokens: list[int]  # Numbered within the sentence.
+    leans: bool  # On a pronoun, which an earlier sentence must explain.
+    content: frozenset[str]  # Its lemmas, less the function words.
+
+    def words(self) -> int:
+        """The most words that its text has, as white space parts them."""
+        pairs = itertools.pairwise(self.tokens)
+        return 1 + sum(self.sentence.spaced[b] or b > a + 1 for a, b in pairs)
+
+    def text(self) -> str:
+        """With the article's own spacing, a capital and a stop."""
+        sentence, text = self.sentence, ""
+        for before, token in itertools.pairwise([-1, *self.tokens]):
+            spaced = sentence.spaced[token] or (token > before + 1 and sentence.is_word(token))
+            text += " " * spaced + sentence.tokens[token]
+        text = re.sub(r"[\s,;:\u2013\u2014-]+([\"'\u201d\u2019]*)\.?$", r"\1.", text.strip())
+        text = re.sub(r"^(\W*)([a-z])(?![A-Z])", lambda found: found[1] + found[2].upper(), text)
+        return text if re.search(r"[.!?][\"'\u201d\u2019)]*$", text) else f"{text}."
+
+
+def offers(sentences: Sequence[Sentence]) -> list[Offer]:
+    """The offers of the sentences that are prose, or if none is, all the sentences as they are."""
+    found, speech = [], 0
+    for sentence in sentences:
+        if not speech and sentence.is_prose():
+            found += _offers(sentence)
+        if sentence.unpaired:
+            speech = _MAX_QUOTATION * sentence.unpaired[max(sentence.unpaired)]
+        else:
+            speech = 0 if sentence.quoted else max(speech - 1, 0)
+    if any(not offer.leans for offer in found):
+        return found
+    whole = ([t for t in range(len(s.tokens)) if t not in s.unpaired] for s in sentences)
+    return [
+        Offer(s, tokens, False, s.content(tokens))
+        for s, tokens in zip(sentences, whole, strict=True)
+        if tokens
+    ]
+
+
+def reads_well(summary: Sequence[Offer]) -> bool:
+    """Whether offers, in the article's order, explain their pronouns and say nothing twice."""
+    if summary and summary[0].leans:
+        return False
+    for before, offer in itertools.pairwise(summary):
+        follows = before.sentence.start + len(before.sentence.tokens) == offer.sentence.start
+        topic = offer.sentence.topic
+        same = topic in before.content or (before.leans and before.sentence.topic == topic)
+        if offer.leans and not (follows or same):
+            return False
+    return not any(_repeats(a.content, b.content) for a, b in itertools.combinations(summary, 2))
+
+
+def _repeats(one: frozenset[str], other: frozenset[str]) -> bool:
+    return len(one & other) >= max(
+        _MAX_SHARED * min(len(one), len(other)), min(3, len(one | other))
+    )
+
+
+def _offers(sentence: Sentence) -> Iterator[Offer]:
+    needless, owners = sentence.pointers | _connectives(sentence), _separator_owners(sentence)
+    cuts, seen = list(optional_phrases(sentence)), set()
+    for top, clause in _clauses(sentence):
+        inside = [cut for cut in cuts if top not in cut and (clause - needless).issuperset(cut)]
+        inside = sorted(inside, key=len, reverse=True)[:_MAX_CUTS]
+        for count in range(len(inside) + 1):
+            for chosen in itertools.combinations(inside, count):
+                kept = clause.difference(needless, *chosen)
+                if kept not in seen and sum(map(sentence.is_word, kept)) >= _MIN_WORDS:
+                    seen.add(kept)
+                    tokens = _punctuated(sentence, kept, owners)
+                    leans = _leans(sentence, top, tokens)
+                    yield Offer(sentence, tokens, leans, sentence.content(tokens))
+
+
+def _clauses(sentence: Sentence) -> Iterator[tuple[int, frozenset[int]]]:
+    """The whole sentence, and the clauses that it asserts, each with its verb."""
+    main = sentence.verb
+    yield main or 0, frozenset(range(len(sentence.tokens)))
+    if main is None or not QUALIFIERS.isdisjoint(sentence.words):
+        return
+    for verb in sentence.dependents(main, ("advcl", "ccomp", "conj")):
+        phrase = sentence.phrases[verb]
+        # Words of report outside the clause may govern it, whatever the parse says.
+        outside = sentence.lemmas[: phrase.start] + sentence.lemmas[phrase.stop :]
+        if splits(sentence, phrase) or not REPORTING.isdisjoint(outside):
+            continue
+        if sentence.is_clause(verb) and _is_asserted(sentence, main, verb):
+            opener = sentence.deps[phrase.start] == "mark" or sentence.word(phrase.start) == "when"
+            yield verb, frozenset(phrase[opener:])
+        elif _shares_subject(sentence, main, verb):
+            subject = sentence.phrases[sentence.dependents(main, SUBJECTS)[0]]
+            pause = [subject.stop] * (sentence.word(subject.stop) == ",")
+            yield verb, frozenset([*subject, *pause, *phrase])
+    yield from _relatives(sentence, main)
+
+
+def _is_asserted(sentence: Sentence, main: int, verb: int) -> bool:
+    """Whether a clause under the main verb is given as a fact."""
+    phrase, label = sentence.phrases[verb], sentence.deps[verb]
+    first, before = sentence.word(phrase.start), sentence.word(phrase.start - 1)
+    if label == "conj":
+        return before in ("and", "but", ";") and not sentence.dependents(main, ("ccomp",))
+    if is_limited(sentence, main):
+        return False
+    if label == "advcl":
+        tensed = {sentence.tags[t] for t in (verb, *sentence.dependents(verb, ("aux", "auxpass")))}
+        named = not any(_is_pronoun(sentence, t) for t in sentence.dependents(verb, SUBJECTS))
+        return first in ("after", "although", "as", "when", "while") and "VBD" in tensed and named
+    if not phrase.start and sentence.word(phrase.stop) == ";":
+        return True
+    return sentence.lemmas[main] in _FACTIVE and not first.startswith(("wh", "how"))
+
+
+def _shares_subject(sentence: Sentence, main: int, verb: int) -> bool:
+    """Whether a second predicate has a tense of its own, and needs only the first's subject."""
+    phrase, helpers = sentence.phrases[verb], ("aux", "auxpass")
+    first = next(iter(sentence.dependents(verb, helpers)), verb)
+    return (
+        sentence.deps[verb] == "conj"
+        and sentence.word(phrase.start - 1) in ("and", "but")
+        and not sentence.dependents(verb, SUBJECTS)
+        and sentence.tags[first] in ("VBD", "VBZ", "MD")
+        and (first != verb or not sentence.dependents(main, helpers))
+        and not sentence.dependents(main, ("ccomp", "expl"))
+        and not is_limited(sentence, main)
+        and not any(_is_pronoun(sentence, token) for token in phrase)
+    )
+
+
+def _relatives(sentence: Sentence, main: int) -> Iterator[tuple[int, frozenset[int]]]:
+    """*Ann, who fell, left* also says that *Ann fell*."""
+    for subject in sentence.dependents(main, SUBJECTS):
+        name = sentence.phrases[subject]
+        for verb in sentence.dependents(subject, ("relcl",)):
+            phrase = sentence.phrases[verb]
+            relative = sentence.word(phrase.start) in ("who", "which")
+            opens = relative and sentence.dependents(verb, SUBJECTS) == [phrase.start]
+            if opens and is_aside(sentence, verb) and not splits(sentence, phrase):
+                pause = "," in sentence.words[name.start : phrase.start - 1]
+                yield verb, frozenset([*range(name.start, phrase.start - 1 + pause), *phrase[1:]])
+
+
+def _connectives(sentence: Sentence) -> set[int]:
+    """Connectives, which point to a sentence that the summary may lack."""
+    found = set()
+    for token, word in enumerate(sentence.words):
+        if word in _CONNECTIVES and token not in sentence.quoted:
+            paused = sentence.word(token + 1) == ","
+            opens = sentence.pointers.issuperset(range(token)) and (
+                paused or sentence.deps[token] == "cc" or word == "however"
+            )
+            if opens or (paused and sentence.word(token - 1) == "," and word == "however"):
+                found.add(token)
+    return found
+
+
+def _separator_owners(sentence: Sentence) -> dict[int, set[int]]:
+    """For each comma, the heads of the phrases that need it."""
+    owners: dict[int, set[int]] = {}
+    for token, phrase in enumerate(sentence.phrases):
+        label, head = sentence.deps[token], sentence.heads[token]
+        if label not in ASIDES and label not in ("advmod", "cc", "ccomp", "conj", "parataxis"):
+            continue
+        opened = sentence.word(phrase.start - 1) in _SEPARATORS
+        if opened and (label != "cc" or sentence.tags[head].startswith("VB")):
+            owners.setdefault(phrase.start - 1, set()).add(token)
+        if (opened or token < head) and label not in ("cc", "conj"):
+            owners.setdefault(phrase.stop, set()).add(token)
+    return owners
+
+
+def _punctuated(sentence: Sentence, kept: frozenset[int], owners: dict[int, set[int]]) -> list[int]:
+    """The kept tokens in order, without the commas and dashes that only a cut phrase needed."""
+    tokens: list[int] = []
+    for token in sorted(kept):
+        if sentence.words[token] in _SEPARATORS:
+            whole = token - 1 in kept and token + 1 in kept
+            bracketed = sentence.word(token - 1) == ")" or sentence.word(token + 1) == "("
+            if not (whole or bracketed or kept & owners.get(token, set())) or not tokens:
+                continue
+            if sentence.words[tokens[-1]] in _SEPARATORS and not whole:
+                continue
+        tokens.append(token)
+    return tokens
+
+
+def _leans(sentence: Sentence, top: int, tokens: Sequence[int]) -> bool:
+    """Whether a pronoun comes before any noun that it could stand for, or is the subject."""
+    subjects = sentence.dependents(top, SUBJECTS)
+    for token in tokens:
+        if token in sentence.quoted:
+            continue
+        word, tag = sentence.words[token], sentence.tags[token]
+        if word in _PRONOUNS or (word in _POINTERS and tag == "DT"):
+            return True
+        if tag.startswith("NN") and all(
+            s <= token or not _is_pronoun(sentence, s) for s in subjects
+        ):
+            return False
+    return False
+
+
+def _is_pronoun(sentence: Sentence, token: int) -> bool:
+    return sentence.words[token] in _PRONOUNS
