@@ -39,6 +39,12 @@ class Note(Enum):
         "skipped by --only_with_summary, such as {}.",
     )
     LOWER_CASED = "article is", "articles are", "lower-cased, such as {}. " + _QUALITY
+    FOREIGN = (
+        "article does",
+        "articles do",
+        "not seem to be in English, such as {}. The models know no other language, so the "
+        "annotations of such text are wrong.",
+    )
     TOKENISED = "article is", "articles are", "already tokenised, such as {}. " + _QUALITY
 
 
