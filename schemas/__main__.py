@@ -5,6 +5,7 @@ import sys
 
 from schemas import Dataset, DatasetError, validate_dataset
 from schemas.command import command_name
+from schemas.terminal import printable
 
 
 def main() -> int:
@@ -18,12 +19,12 @@ def main() -> int:
         for fault in validate_dataset(
             Dataset(flags.shards, allow_unfinished=flags.allow_unfinished)
         ):
-            print(fault)
+            print(printable(fault))
             faults += 1
     except DatasetError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {printable(error)}", file=sys.stderr)
         return 1
-    print(f"{flags.shards}: {faults or 'no'} faults")
+    print(f"{printable(flags.shards)}: {faults or 'no'} faults")
     return 1 if faults else 0
 
 

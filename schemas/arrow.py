@@ -70,7 +70,7 @@ def _plain(value: Any) -> Any:
 def to_parquet(table: pa.Table) -> bytes:
     """The content of the shard that holds a table from `to_table`."""
     sink = pa.BufferOutputStream()
-    leaves = [leaf for column in SCHEMA for leaf in _leaves(column.name, column.type)]
+    leaves = [leaf for column in table.schema for leaf in _leaves(column.name, column.type)]
     pq.write_table(
         table,
         sink,

@@ -1,8 +1,10 @@
 """Streams a folder of shards, on disk or in cloud storage, checking it on the way."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,11 +12,12 @@ from pyarrow import fs
 
 from schemas.arrow import VERSION_KEY, to_documents, upgrade
 from schemas.errors import DatasetError
-from schemas.manifest import MANIFEST_NAME, Manifest, check_version
+from schemas.manifest import MANIFEST_NAME, REJECTS_FOLDER, UNIT_NAME, Manifest, check_version
 from schemas.records import SPLITS, Document
 
 _BATCH_ROWS = 64
-_REPAIR = "Rerun the job that made it, which rebuilds only what is missing."
+_REJECT_KEYS = ("source", "reason", "detail", "doc_id")
+REPAIR = "Rerun the job that made it, which rebuilds only what is missing."
 
 
 class Dataset:
@@ -42,7 +45,7 @@ class Dataset:
             for shard in self.manifest.shards:
                 if sizes.get(shard.path) != shard.bytes:
                     fault = "has the wrong size" if shard.path in sizes else "is missing"
-                    raise DatasetError(f"{self.path}/{shard.path} {fault}. {_REPAIR}")
+                    raise DatasetError(f"{self.path}/{shard.path} {fault}. {REPAIR}")
         elif not sizes:
             raise DatasetError(f"{self.path} holds no newsmill dataset.")
         elif not allow_unfinished:
@@ -80,12 +83,23 @@ class Dataset:
         where = f"{self.path}/{name}"
         return parse_shard(self._read(name), where, self._checksums[name], columns)
 
-    def _list(self) -> dict[str, int]:
-        """The sizes of the files in the splits' folders and of the manifest."""
+    def rejects(self) -> Iterator[dict[str, Any]]:
+        """The documents that are not rows: each one's `source`, `reason`, `detail` and `doc_id`."""
+        checksums = self.manifest.reject_files if self.manifest else {}
+        found = self._list([REJECTS_FOLDER])
+        is_listed = self.manifest and self.manifest.jobs
+        for name in checksums if is_listed else sorted(filter(UNIT_NAME.search, found)):
+            where = f"{self.path}/{name}"
+            if name not in found:
+                raise DatasetError(f"{where} is missing. {REPAIR}")
+            yield from parse_rejects(self._read(name), where, checksums.get(name))
+
+    def _list(self, folders: Sequence[str] = SPLITS) -> dict[str, int]:
+        """The sizes of the files in some folders and of the manifest."""
         try:
             found = self._files.get_file_info([f"{self._root}/{MANIFEST_NAME}"])
-            for split in SPLITS:
-                folder = fs.FileSelector(f"{self._root}/{split}", allow_not_found=True)
+            for name in folders:
+                folder = fs.FileSelector(f"{self._root}/{name}", allow_not_found=True)
                 found += self._files.get_file_info(folder)
         except OSError as error:
             raise DatasetError(f"Cannot list {self.path}: {error}") from error
@@ -108,18 +122,32 @@ def parse_shard(
     content: bytes, where: str, sha256: str | None, columns: Sequence[str] | None = None
 ) -> Iterator[pa.RecordBatch]:
     """The rows in a shard's bytes, once its checksum and format version have passed."""
-    if sha256 not in (None, hashlib.sha256(content).hexdigest()):
-        raise DatasetError(f"{where} is damaged: its checksum differs. {_REPAIR}")
+    _check(content, where, sha256)
     try:
         shard = pq.ParquetFile(pa.BufferReader(content))
         version = (shard.schema_arrow.metadata or {}).get(VERSION_KEY)
-        if version is None:
+        if not (version and version.isdigit()):
             raise DatasetError(f"{where} is not a newsmill shard.")
         check_version(int(version), where)
         for rows in shard.iter_batches(_BATCH_ROWS, columns=columns):
             yield upgrade(rows, columns)
     except (pa.ArrowException, OSError) as error:
         raise DatasetError(f"{where} is damaged: {error}") from error
+
+
+def parse_rejects(content: bytes, where: str, sha256: str | None) -> list[dict[str, Any]]:
+    """The lines of a file of rejects, once its checksum has passed."""
+    _check(content, where, sha256)
+    try:
+        lines = map(json.loads, filter(bytes.strip, content.splitlines()))
+        return [{key: line[key] for key in _REJECT_KEYS} for line in lines]
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise DatasetError(f"{where} is damaged: {error!r}. {REPAIR}") from error
+
+
+def _check(content: bytes, where: str, sha256: str | None) -> None:
+    if sha256 not in (None, hashlib.sha256(content).hexdigest()):
+        raise DatasetError(f"{where} is damaged: its checksum differs. {REPAIR}")
 
 
 def read_documents(

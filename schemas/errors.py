@@ -7,3 +7,7 @@ class NewsmillError(Exception):
 
 class DatasetError(NewsmillError):
     """A folder of shards is missing, unfinished, damaged or of a newer format."""
+
+
+class NewerFormatError(DatasetError):
+    """A later release wrote it, so this one can neither read nor safely replace it."""

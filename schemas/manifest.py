@@ -2,14 +2,16 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+import typing
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from schemas.arrow import FORMAT_VERSION
-from schemas.errors import DatasetError
+from schemas.errors import DatasetError, NewerFormatError
 
 RELEASE = "0.3.0"  # Raise it when rows change, so that no dataset mixes two releases' rows.
 MANIFEST_NAME = "_manifest.json"
+REJECTS_FOLDER = "_rejects"
 # What a shard or a file of rejects is called, less its suffix.
 UNIT_NAME = re.compile(r"part-[0-9a-f]{8}-\d{5,}-\d{5,}")
 
@@ -43,6 +45,15 @@ class Manifest:
     warnings: list[str]
     seconds: dict[str, float]  # By stage, summed over workers.
     format_version: int = FORMAT_VERSION
+    # Format 1 has none of the rest.
+    reject_files: dict[str, str] = field(default_factory=dict)  # Checksums, by path.
+    libraries: dict[str, str] = field(default_factory=dict)  # The workers' versions.
+    # The job that made the dataset, then each that appended to it, with its inputs and counts.
+    jobs: list[dict[str, Any]] = field(default_factory=list)
+
+    def job(self, fingerprint: str) -> dict[str, Any] | None:
+        """The entry of the job whose shards' names hold this fingerprint."""
+        return next((entry for entry in self.jobs if entry["fingerprint"] == fingerprint), None)
 
     def to_json(self) -> bytes:
         """The file's content."""
@@ -54,17 +65,28 @@ class Manifest:
         try:
             fields = json.loads(content)
             check_version(fields["format_version"], path)
-            known = {name: fields[name] for name in cls.__dataclass_fields__}
-            known["shards"] = [Shard(**shard) for shard in fields["shards"]]
-            return cls(**known)
-        except (ValueError, KeyError, TypeError) as error:
-            raise DatasetError(f"{path} is damaged, or not newsmill's: {error!r}") from error
+            return cls.from_fields(fields)
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise DatasetError(
+                f"{path} is damaged, or not newsmill's ({type(error).__name__}: {error}). "
+                "Rerun the job that made it, which rebuilds it."
+            ) from error
+
+    @classmethod
+    def from_fields(cls, fields: Any) -> "Manifest":
+        """The manifest in parsed JSON. Raises `KeyError` or `TypeError` if there is none."""
+        hints = typing.get_type_hints(cls)
+        known = {name: fields[name] for name in hints if name in fields}
+        for name, value in known.items():
+            if not isinstance(value, typing.get_origin(hints[name]) or hints[name]):
+                raise TypeError(f"{name} has the wrong type")
+        return cls(**known | {"shards": [Shard(**shard) for shard in fields["shards"]]})
 
 
 def check_version(version: int, path: str) -> None:
     """Refuses a format that this release does not know."""
     if version > FORMAT_VERSION:
-        raise DatasetError(
+        raise NewerFormatError(
             f"{path} has format version {version}, newer than the {FORMAT_VERSION} that this "
             "release reads. Upgrade newsmill."
         )

@@ -7,6 +7,8 @@ Arrow schema and the dataset card follow from it, and older shards open with it 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
+from schemas.notebook import document_html
+
 SPLITS = ("train", "validation", "test")
 # The entity labels that are not names.
 QUANTITIES = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
@@ -126,3 +128,7 @@ class Document:
         last = span.end - 1
         end = self.token_starts[last] + len(self.tokens[last])
         return self.text[self.token_starts[span.start] : end]
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        return document_html(self)

@@ -6,12 +6,14 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from schemas.dataset import Dataset
+from schemas.dataset import REPAIR, Dataset
+from schemas.errors import DatasetError
+from schemas.manifest import REJECTS_FOLDER, Manifest
 from schemas.records import SPLITS, Argument, Document, Entity, Event, Span
 
 
 def validate_dataset(dataset: Dataset) -> Iterator[str]:
-    """Every fault in a dataset's rows. Damaged files raise `DatasetError`, as on any reading."""
+    """Every fault in rows and rejects. Damaged shards raise `DatasetError`, as on any reading."""
     for name in dataset.unlisted_files:
         yield f"{name}: not in the manifest, though other Parquet readers will read it"
     seen: set[str] = set()
@@ -26,8 +28,23 @@ def validate_dataset(dataset: Dataset) -> Iterator[str]:
             yield from (f"{document.doc_id}: {fault}" for fault in faults)
             seen.add(document.doc_id)
             rows[split] += 1
-    if dataset.manifest and rows != Counter(dataset.manifest.rows):
-        yield f"the manifest counts {dataset.manifest.rows} rows, but there are {dict(rows)}"
+    if dataset.manifest:
+        yield from _count_faults(dataset, dataset.manifest, rows)
+
+
+def _count_faults(dataset: Dataset, manifest: Manifest, rows: Counter[str]) -> Iterator[str]:
+    if rows != Counter(manifest.rows):
+        yield f"the manifest counts {manifest.rows} rows, but there are {dict(rows)}"
+    try:
+        rejects = Counter(str(reject["reason"]) for reject in dataset.rejects())
+    except DatasetError as error:
+        yield str(error)
+        return
+    if rejects != Counter(manifest.rejects):
+        yield (
+            f"the manifest counts {manifest.rejects} rejects, but {REJECTS_FOLDER} holds "
+            f"{dict(rejects)}. {REPAIR}"
+        )
 
 
 def validate_document(document: Document) -> list[str]:

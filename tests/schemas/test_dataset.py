@@ -7,6 +7,7 @@ import pytest
 
 from schemas import (
     SCHEMA,
+    Argument,
     Dataset,
     DatasetError,
     Span,
@@ -33,6 +34,11 @@ def test_documents_survive_arrow_and_plain_readers_see_the_same(sample_output):
     assert table.schema.names == SCHEMA.names and table.num_rows == len(documents) == 20
     (batch,) = Dataset(sample_output).batches("test", ["doc_id"])
     assert batch.to_pydict() == {"doc_id": ["mine-rescue", "minister-resigns", "wildfire"]}
+
+
+def test_pandas_keeps_spans_whole_beside_missing_ones(sample_output):
+    events = [e for row in pq.read_table(sample_output).to_pandas()["events"] for e in row]
+    assert {type(e["subject"] and e["subject"]["start"]) for e in events} == {int, type(None)}
 
 
 def test_an_unfinished_dataset_needs_an_opt_in(copy):
@@ -97,6 +103,14 @@ def with_event(document, **changes):
         (lambda d: with_event(d, parent_score=99), "parent score"),
         (lambda d: with_event(d, salient=None), "salience label"),
         (lambda d: replace(d, oracle_groups=[]), "one oracle group"),
+        (lambda d: replace(d, date="20260102"), "YYYY-MM-DD"),
+        (lambda d: replace(d, metadata="[]"), "JSON object"),
+        (lambda d: replace(d, tags=d.tags[1:]), "one a token"),
+        (lambda d: replace(d, heads=[0] * len(d.heads)), "head is outside"),
+        (lambda d: replace(d, heads=[1, 0, *d.heads[2:]]), "cycle"),
+        (lambda d: with_event(d, arguments=[Argument("ARG0", 0, 999)]), "outside its sentence"),
+        (lambda d: with_event(d, confidence=1.5), "not a probability"),
+        (lambda d: with_event(d, child_confidences=[0.5] * 99), "each child"),
     ],
 )
 def test_the_validator_finds_faults(sample_output, spoil, message):
