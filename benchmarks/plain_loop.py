@@ -7,7 +7,7 @@ from pipelines.runners.worker import prepare_process
 from transforms.annotation.settings import AnnotationSettings
 from transforms.articles import Article
 from transforms.batches import Batch, annotate_batch, clean_batch, label_batch
-from transforms.job.job import Output
+from transforms.job.output import Output
 from transforms.job.shards import write_shard
 from transforms.readers.files import InputFile
 from transforms.readers.reading import read_file

@@ -11,10 +11,8 @@ from pathlib import Path
 
 from benchmarks.harness import measure
 from pipelines.options import SAMPLE
-from transforms.job.job import Settings
-from transforms.job.planning import make_plan
-from transforms.job.preparing import Preparation
-from transforms.job.staging import stage_group
+from transforms.job.raw_files import prepare_annotation
+from transforms.job.settings import JobSettings
 
 
 def generate(path: Path, count: int) -> None:
@@ -36,10 +34,11 @@ def generate(path: Path, count: int) -> None:
 
 def stage(archive: Path) -> None:
     """Everything that the job does before it annotates."""
-    preparation = Preparation([str(archive)], str(archive.with_name("shards")), Settings())
-    preparation.claim_output()
-    stage_group(preparation.job, 0)
-    staged = sum(unit.documents for unit in make_plan(preparation.job).units)
+    job, lists = prepare_annotation([str(archive)], str(archive.with_name("shards")), JobSettings())
+    for name, value in lists.items():
+        job.output.write_json(job.staged(name), value)
+    job.source.stage(job, 0)
+    staged = sum(unit.documents for unit in job.source.plan(job).units)
     archive.with_name("count").write_text(str(staged))
 
 

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from pipelines.input_flags import reading_settings
 from pipelines.options import SAMPLE, beam_options, beam_parser, build_parser, label_choices
 from pipelines.runners.worker import run_as_program
-from pipelines.summary import check_reject_rate, summarise
 from schemas.command import guarded
 from schemas.errors import NewsmillError
 from transforms.annotation.settings import AnnotationSettings, read_event_frames
 from transforms.annotation.tagger.settings import BUNDLED
-from transforms.job.job import Settings
-from transforms.job.lock import output_lock
-from transforms.job.preparing import Preparation
+from transforms.job.raw_files import prepare_annotation
+from transforms.job.settings import JobSettings, label_settings
+from transforms.layers import describe_layers
 from transforms.readers.listing import normalise
 from transforms.support import storage
 
@@ -30,25 +29,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _annotate(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
     began = time.monotonic()
     options = beam_options(flags.runner, beam_flags)
-    from pipelines.runners import running  # Imports Beam, which --help need not wait for.
+    from pipelines.completing import complete  # These import Beam, which --help need not wait for.
+    from pipelines.runners import running
 
     inputs = [normalise(path) for path in flags.input or [SAMPLE]]
     output = normalise(flags.output or ("output/shards" if flags.input else "output/sample"))
     settings, warnings = _settings(flags)
-    running.check(options, inputs, output, settings.annotation)
-    preparation = Preparation(inputs, output, settings, warnings)
-    with output_lock(preparation.job.output):
-        manifest = preparation.claim_output(flags.overwrite)
-        seconds = None
-        if manifest is None:
-            manifest = running.run(preparation.job, options, wait=not flags.no_wait)
-            seconds = time.monotonic() - began
-    if manifest:
-        print(summarise(manifest, output, seconds))
-        check_reject_rate(manifest, output, flags.max_reject_rate)
+    describe_layers(settings.layers)  # Fails on one that cannot be imported.
+    running.check(options, inputs, output, settings.annotation, settings.layers)
+    job, staged = prepare_annotation(inputs, output, settings, warnings, flags.overwrite)
+    complete(job, staged, flags, options, began)
 
 
-def _settings(flags: argparse.Namespace) -> tuple[Settings, list[str]]:
+def _settings(flags: argparse.Namespace) -> tuple[JobSettings, list[str]]:
     tagger = flags.tagger and normalise(flags.tagger)
     frames = None
     warnings: list[str] = []
@@ -64,8 +57,13 @@ def _settings(flags: argparse.Namespace) -> tuple[Settings, list[str]]:
         event_frames=frames,
         srl_archive=flags.srl_archive and normalise(flags.srl_archive),
     )
-    settings = Settings(
-        annotation, reading_settings(flags), not flags.no_clean, flags.limit, **label_choices(flags)
+    settings = JobSettings(
+        reading=reading_settings(flags),
+        limit=flags.limit,
+        clean=not flags.no_clean,
+        annotation=annotation,
+        labelling=label_settings(label_choices(flags)),
+        layers=tuple(dict.fromkeys(flags.layer)),
     )
     return settings, warnings
 

@@ -10,14 +10,14 @@ from pipelines.input_flags import add_corpus_flags, add_reading_flags
 from schemas.command import command_name
 from schemas.errors import NewsmillError
 from schemas.flags import SWITCH, number
-from transforms.job.job import Settings
-from transforms.labelling.settings import ORACLES, SALIENT_BY
+from transforms.labelling.settings import ORACLES, SALIENT_BY, LabelSettings
 
 if TYPE_CHECKING:
     from apache_beam.options.pipeline_options import PipelineOptions
 
 SAMPLE = str(Path(__file__).parent / "sample")
 DASK_RUNNER = "apache_beam.runners.dask.dask_runner.DaskRunner"
+OVERWRITE_HELP = "replace another job's dataset, once the new one is whole"
 
 
 def beam_command(name: str, description: str) -> argparse.ArgumentParser:
@@ -37,7 +37,8 @@ def build_parser() -> argparse.ArgumentParser:
         "annotate", "Turns raw news into annotated Parquet shards. A rerun resumes."
     )
     many: dict[str, Any] = {"nargs": "+", "action": "extend"}
-    add = parser.add_argument_group("input and output").add_argument
+    group = parser.add_argument_group("input and output")
+    add = group.add_argument
     add(
         "--input",
         metavar="PATH",
@@ -49,7 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="where to write (default: output/shards, or output/sample for the sample)",
     )
-    add("--overwrite", action="store_true", help="replace an earlier job's files")
+    either = group.add_mutually_exclusive_group().add_argument
+    either("--overwrite", action="store_true", help=OVERWRITE_HELP)
+    either("--append", action="store_true", help="add the input to a finished dataset")
     add("--limit", type=number(int, 1), metavar="N", help="read only the first N documents")
     add("--no_clean", action="store_true", help="keep the text as given")
     add_reading_flags(parser)
@@ -70,18 +73,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("--device", choices=["cpu", "cuda"], default="cpu", help="for the tagger (default: cpu)")
 
     add_label_flags(parser)
-    add_running_flags(parser).add_argument(
-        "--max_reject_rate",
-        type=number(float, 0, 1),
-        metavar="RATE",
-        help="fail above this share of rejects (default: 0.05, past the first 20)",
-    )
+    add_running_flags(parser)
     return parser
 
 
 def add_label_flags(parser: argparse.ArgumentParser) -> None:
-    """The flags that `label_choices` reads."""
-    add = parser.add_argument_group("oracles and labels").add_argument
+    """The flags that `label_choices` reads, and `--layer`."""
+    add = parser.add_argument_group("oracles, labels and layers").add_argument
     add(
         "--oracle",
         choices=ORACLES,
@@ -104,27 +102,40 @@ def add_label_flags(parser: argparse.ArgumentParser) -> None:
         choices=SALIENT_BY,
         help="what a salient event shares with a word of the summary (usually lemma)",
     )
+    add(
+        "--layer",
+        metavar="MODULE:NAME",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="add columns of your own, each a transforms.layers.Layer",
+    )
 
 
 def label_choices(flags: argparse.Namespace) -> dict[str, Any]:
     """The label flags that were given."""
-    given = {name: getattr(flags, name) for name in Settings().labelling()}
+    given = {name: getattr(flags, name) for name in vars(LabelSettings())}
     return {name: value for name, value in given.items() if value is not None}
 
 
-def add_running_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
-    """The flags that choose a runner."""
+def add_running_flags(parser: argparse.ArgumentParser) -> None:
+    """The flags that choose a runner, and say when a job has failed."""
     group = parser.add_argument_group("running")
     group.add_argument(
         "--runner",
         default="DirectRunner",
-        help="DirectRunner (default), DaskRunner, DataflowRunner or another of Beam's",
+        help="DirectRunner (default), DaskRunner or DataflowRunner",
     )
     group.add_argument(
         "--no_wait", action="store_true", help="exit once a Dataflow job is submitted"
     )
+    group.add_argument(
+        "--max_reject_rate",
+        type=number(float, 0, 1),
+        metavar="RATE",
+        help="fail above this share of rejects (default: 0.05, past the first 20)",
+    )
     group.add_argument("--help_beam", action="store_true", help="list Beam's flags and exit")
-    return group
 
 
 def runner_kind(name: str) -> str:

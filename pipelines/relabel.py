@@ -6,11 +6,9 @@ from collections.abc import Sequence
 
 from pipelines import options
 from pipelines.runners.worker import run_as_program
-from pipelines.summary import summarise
 from schemas.command import guarded
-from transforms.job.claiming import claim_output
-from transforms.job.lock import output_lock
 from transforms.job.relabelling import prepare_relabelling
+from transforms.layers import describe_layers
 from transforms.readers.listing import normalise
 from transforms.readers.settings import Columns
 
@@ -24,7 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("input and output").add_argument
     add("--input", metavar="DIR", help="a finished dataset")
     add("--output", metavar="DIR", help="where to write")
-    add("--overwrite", action="store_true", help="replace an earlier job's files")
+    add("--overwrite", action="store_true", help=options.OVERWRITE_HELP)
     add("--summaries", metavar="FILE", help="new summaries: a JSON Lines, CSV or Parquet table")
     add("--id_column", default="id", metavar="NAME", help="default: id or doc_id")
     add(
@@ -35,6 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     options.add_label_flags(parser)
     options.add_running_flags(parser)
+    parser.set_defaults(append=False)
     return parser
 
 
@@ -51,20 +50,18 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _relabel(flags: argparse.Namespace, beam_flags: Sequence[str]) -> None:
     began = time.monotonic()
     beam_options = options.beam_options(flags.runner, beam_flags, _parser())
-    from pipelines.runners import running  # Imports Beam, which --help need not wait for.
+    from pipelines.completing import complete  # These import Beam, which --help need not wait for.
+    from pipelines.runners import running
 
     source, output = normalise(flags.input), normalise(flags.output)
     summaries = flags.summaries and normalise(flags.summaries)
-    running.check(beam_options, [source, *filter(None, [summaries])], output)
+    layers = tuple(dict.fromkeys(flags.layer))
+    describe_layers(layers)  # Fails on one that cannot be imported.
+    running.check(beam_options, [source, *filter(None, [summaries])], output, layers=layers)
     columns = Columns(id=flags.id_column, summary=flags.summary_column)
-    job = prepare_relabelling(source, output, options.label_choices(flags), summaries, columns)
-    with output_lock(job.output):
-        manifest, seconds = claim_output(job, flags.overwrite), None
-        if manifest is None:
-            manifest = running.run(job, beam_options, wait=not flags.no_wait)
-            seconds = time.monotonic() - began
-    if manifest:
-        print(summarise(manifest, output, seconds))
+    changes = options.label_choices(flags)
+    job = prepare_relabelling(source, output, changes, summaries, columns, layers, flags.overwrite)
+    complete(job, {}, flags, beam_options, began)
 
 
 if __name__ == "__main__":

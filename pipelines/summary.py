@@ -1,45 +1,36 @@
-"""What the command says, and how it exits, once a dataset is finished."""
+"""What the command says once a dataset is finished."""
 
-from schemas.errors import NewsmillError
-from schemas.manifest import Manifest
-from transforms.articles import Reason
-from transforms.job.job import REJECTS_FOLDER
+from schemas.manifest import REJECTS_FOLDER, Manifest
+from schemas.terminal import printable
+from transforms.job.card import CARD_NAME, card_path
+from transforms.job.job import Job
+from transforms.readers.splits import describe_methods
 
-_DEFAULT_REJECT_RATE, _DEFAULT_FREE_REJECTS = 0.05, 20
 
-
-def summarise(manifest: Manifest, output: str, seconds: float | None) -> str:
-    """Counts by split, rejects by reason, warnings and the output's place."""
-    rows, rejects = sum(manifest.rows.values()), sum(manifest.rejects.values())
+def summarise(manifest: Manifest, job: Job, seconds: float | None) -> str:
+    """Counts by split and the rules that chose them, rejects by reason, and warnings."""
+    root, rejects = job.output.root, sum(manifest.rejects.values())
+    own = manifest.job(job.identity.fingerprint()) or manifest.jobs[-1]
+    earlier = {w for entry in manifest.jobs for w in entry["warnings"]} - set(own["warnings"])
+    counts = manifest.rows | {f"rejected: {why}": n for why, n in manifest.rejects.items()}
     lines = [
-        f"Read {manifest.documents_read:,} documents: {rows:,} rows and {rejects:,} rejects",
-        *(f"  {split:<28}{count:>10,}" for split, count in manifest.rows.items()),
-        *(
-            f"  {'rejected: ' + reason:<28}{count:>10,}"
-            for reason, count in manifest.rejects.items()
-        ),
-        *(f"warning: {warning}" for warning in manifest.warnings),
+        f"Read {_outcome(manifest.documents_read, rejects)}",
+        *(f"  {name:<28}{count:>10,}" for name, count in counts.items()),
+        describe_methods(manifest.split_methods),
     ]
+    if len(manifest.jobs) > 1:
+        share = _outcome(own["documents_read"], sum(own["rejects"].values()))
+        lines.append(f"Of {len(manifest.jobs):,} inputs, this one gave {share}")
+    lines += [f"warning: {warning}" for warning in manifest.warnings if warning not in earlier]
+    if (card := card_path(job.output)) != f"{root}/{CARD_NAME}":
+        lines.append(f"warning: {CARD_NAME} is your own, so the dataset card is {card}.")
     if rejects:
-        lines.append(f"Rejects are listed in {output}/{REJECTS_FOLDER}")
+        lines.append(f"Rejects are listed in {root}/{REJECTS_FOLDER}")
     state = "Already complete" if seconds is None else f"Done in {seconds:,.0f} s"
     size = f"{manifest.words:,} words and {manifest.events:,} events"
-    return "\n".join([*lines, f"{state}: {size} in {len(manifest.shards):,} shards in {output}"])
+    lines.append(f"{state}: {size} in {len(manifest.shards):,} shards in {root}")
+    return "\n".join(map(printable, filter(None, lines)))
 
 
-def check_reject_rate(manifest: Manifest, output: str, rate: float | None) -> None:
-    """Raises if there are no rows, or too many rejects. The dataset is whole either way."""
-    read, rejects = manifest.documents_read, sum(manifest.rejects.values())
-    where = f"See {output}/{REJECTS_FOLDER}."
-    if rejects == read:
-        raise NewsmillError(f"All {read:,} documents were rejected. {where}")
-    if rate is None:
-        rate = _DEFAULT_REJECT_RATE
-        rejects -= manifest.rejects.get(Reason.REPEATED_ID, 0)  # Each of those has a row.
-        if rejects <= _DEFAULT_FREE_REJECTS:
-            return
-    if rejects / read > rate:
-        raise NewsmillError(
-            f"{rejects / read:.1%} of the documents were rejected, more than --max_reject_rate "
-            f"{rate:g} allows. {where}"
-        )
+def _outcome(read: int, rejects: int) -> str:
+    return f"{read:,} documents: {read - rejects:,} rows and {rejects:,} rejects"

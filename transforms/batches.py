@@ -1,12 +1,16 @@
 """The stages of annotation, as functions from a batch to a batch.
 
-A document that breaks a stage becomes a reject, and its neighbours go on.
+A document that breaks a stage becomes a reject, and its neighbours go on. A fault of the
+machine's stops the job.
 """
 
+import errno
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
+from schemas.errors import NewsmillError
 from schemas.records import Document
 from transforms.annotation.settings import AnnotationSettings
 from transforms.articles import Article, Reason, Reject, vet
@@ -14,10 +18,15 @@ from transforms.cleaning import clean_article
 from transforms.labelling.labels import label_document
 from transforms.labelling.rouge import load_stemmer
 from transforms.labelling.settings import LabelSettings
+from transforms.layers import Layer
 from transforms.support.lean_imports import hiding
 from transforms.support.stopwatch import Stopwatch
 
 Item = TypeVar("Item", Article, Document)
+
+# How ONNX Runtime, PyTorch and Python word what they raise as a plain RuntimeError.
+_MACHINE_FAULT = re.compile(r"(?i)bad_alloc|allocat|out of memory|cuda|cudnn|cublas|new thread")
+_EXHAUSTED = (errno.ENOMEM, errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EIO)
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Batch(Generic[Item]):
     items: Sequence[Item]
     rejects: Sequence[Reject] = ()
     name: str = ""
-    sources: dict[str, str] = field(default_factory=dict)  # By id, since rows do not hold them.
+    sources: dict[str, str] = field(default_factory=dict)  # By id, for rejects.
     seconds: dict[str, float] = field(default_factory=dict)
 
 
@@ -53,28 +62,46 @@ def annotate_batch(batch: Batch[Article], settings: AnnotationSettings) -> Batch
     return _each(batch, annotate, watch)
 
 
-def label_batch(
-    batch: Batch[Document], oracle_min_gain: int = 1, **choices: Any
-) -> Batch[Document]:
-    """Applies `label_document`, with its keyword `choices`."""
+def label_batch(batch: Batch[Document], settings: LabelSettings | None = None) -> Batch[Document]:
+    """Applies `label_document`."""
     watch = Stopwatch()
     with watch.time("start_up"):
         load_stemmer()
     label = watch.time("oracles")(label_document)
-    settings = LabelSettings(oracle_min_gain, **choices)
     return _each(batch, lambda document: label(document, settings), watch)
 
 
+def layer_batch(batch: Batch[Document], layer: Layer) -> Batch[Document]:
+    """Adds a layer's value to each row's `layers`."""
+    watch = Stopwatch()
+
+    @watch.time("layers")
+    def add(document: Document) -> Document:
+        try:
+            value = layer.value(document)
+        except (Exception, SystemExit) as error:
+            # Anything else that a user's code raises, even a missing file, may be the document's.
+            if isinstance(error, MemoryError) or getattr(error, "errno", None) in _EXHAUSTED:
+                raise
+            raise _LayerError(f"layer {layer.name}: {_describe(error)}") from error
+        return replace(document, layers=document.layers | {layer.name: value})
+
+    return _each(batch, add, watch)
+
+
 def _each(batch: Batch[Any], step: Callable[[Any], Any], watch: Stopwatch) -> Batch[Any]:
-    sources = batch.sources or {item.doc_id: getattr(item, "source", "") for item in batch.items}
+    sources = {item.doc_id: item.source or "" for item in batch.items} | batch.sources
     items, rejects = [], list(batch.rejects)
     for item in batch.items:
         try:
             result = step(item)
-        except (MemoryError, OSError):
-            raise  # The machine's fault, not the document's: a rerun may succeed.
         except Exception as error:
-            detail = f"{type(error).__name__}: {error}"[:500]
+            if _is_machines(error):  # A reject would be final, but a rerun may succeed.
+                raise NewsmillError(
+                    f"The machine failed while working on {item.doc_id}: {_describe(error)}. "
+                    "Finished shards are kept: rerun to resume."
+                ) from error
+            detail = _describe(error)
             result = Reject(sources[item.doc_id], Reason.ANNOTATION_FAILED, detail, item.doc_id)
         if isinstance(result, Reject):
             rejects.append(result)
@@ -83,3 +110,22 @@ def _each(batch: Batch[Any], step: Callable[[Any], Any], watch: Stopwatch) -> Ba
     for stage, seconds in batch.seconds.items():
         watch.seconds[stage] += seconds
     return Batch(items, rejects, batch.name, sources, dict(watch.seconds))
+
+
+class _LayerError(Exception):
+    """Whatever a layer raised for one document."""
+
+
+def _describe(error: BaseException) -> str:
+    kind = "" if isinstance(error, _LayerError) else f"{type(error).__name__}: "
+    return f"{kind}{error}".rstrip(": ")[:500]
+
+
+def _is_machines(error: BaseException) -> bool:
+    """ONNX Runtime's errors have no common class, and only `InvalidArgument` is about its input."""
+    kind = type(error)
+    if kind.__module__.startswith("onnxruntime"):
+        return kind.__name__ != "InvalidArgument"
+    if isinstance(error, RuntimeError):
+        return bool(_MACHINE_FAULT.search(str(error)))
+    return isinstance(error, MemoryError | OSError | ImportError)

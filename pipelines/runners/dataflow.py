@@ -145,7 +145,7 @@ def _ship_packages(options: PipelineOptions, job: Job, folder: Path) -> None:
             setup.setup_file = str(_SETUP_FILE)
         elif not setup.setup_file or Path(setup.setup_file).resolve() != _SETUP_FILE.resolve():
             packages.append(wheels.newsmill_wheel(folder))
-    if files := user_code.collect(()).files:
+    if files := user_code.collect(job.settings.layers).files:
         packages.append(wheels.layers_wheel(folder, files))
     setup.extra_packages = [*(setup.extra_packages or []), *map(str, packages)]
 

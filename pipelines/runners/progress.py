@@ -47,7 +47,7 @@ def _watch(job: Job, stop: threading.Event) -> None:
     total, before = sum(unit.documents for unit in plan.units), _documents(plan, earlier)
     for warning in plan.warnings if total > _LONG_JOB_DOCUMENTS else []:
         logger.warning("warning: %s", warning)
-    verb, resumed = "Labelling" if job.source else "Annotating", f", {before:,} done already"
+    verb, resumed = job.source.verb, f", {before:,} done already"
     logger.info("%s %s documents%s", verb, f"{total:,}", resumed * bool(before))
     began = logged = time.monotonic()
     terminal, names, done = sys.stderr.isatty(), earlier, before

@@ -17,8 +17,7 @@ from schemas.manifest import Manifest
 from transforms.annotation.settings import AnnotationSettings
 from transforms.annotation.spacy_model import find_model
 from transforms.job.job import Job
-from transforms.job.steps import ReadUnits, WriteShards
-from transforms.ptransforms import AnnotateArticles, CleanArticles, LabelDocuments
+from transforms.job.steps import RunJob
 from transforms.support import storage
 
 _LOCAL_ENGINES = ("direct", "fnapi", "switchingdirect", "bundlebaseddirect")  # Beam's names.
@@ -26,12 +25,7 @@ _LOCAL_ENGINES = ("direct", "fnapi", "switchingdirect", "bundlebaseddirect")  # 
 
 def build(pipeline: beam.Pipeline, job: Job, file_options: dict[str, Any] | None = None) -> None:
     """The whole job."""
-    batches = pipeline | ReadUnits(job, file_options)
-    if not job.source:
-        if job.settings.clean:
-            batches = batches | CleanArticles()
-        batches = batches | AnnotateArticles(job.settings.annotation)
-    _ = batches | LabelDocuments(**job.settings.labelling()) | WriteShards(job, file_options)
+    _ = pipeline | RunJob(job, file_options)
 
 
 def _kind(options: PipelineOptions) -> str:
@@ -81,7 +75,7 @@ def run(job: Job, options: PipelineOptions, wait: bool = True) -> Manifest | Non
         handler.addFilter(is_not_step_error)
     try:
         if _kind(options) == "direct":
-            if job.summaries or not job.source:
+            if job.source.parses:
                 find_model()  # Fetch it once, not in every worker.
             with show_progress(job):
                 local.run_locally(lambda pipeline: build(pipeline, job), options, job)

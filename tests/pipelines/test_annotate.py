@@ -13,8 +13,8 @@ from tests.jobs import STORY, annotate, rejects, rows, shard_times, tar_bytes, w
 from transforms.annotation.annotator import Annotator
 from transforms.annotation.tagger.settings import BUNDLED, SUBEVENTS
 from transforms.api import Article, Batch, annotate_text
-from transforms.job.job import Settings
-from transforms.job.preparing import Preparation
+from transforms.job.raw_files import prepare_annotation
+from transforms.job.settings import JobSettings
 from transforms.ptransforms import AnnotateArticles, CleanArticles, LabelDocuments
 
 
@@ -44,7 +44,7 @@ def test_the_sample_fills_every_split_and_column(sample_output):
 
 def test_documents_read_are_rows_plus_rejects(run):
     table = [
-        {"id": "a", "article": "Again."},
+        {"id": "a", "article": "Again.", "split": "train"},
         {"id": "copy", "article": "A FIRE destroyed a mill on Monday! Police arrested a guard"},
     ]
     files = {
@@ -180,10 +180,11 @@ def test_another_job_is_refused_and_overwrite_spares_other_files(run, tmp_path):
 
 def test_beam_counts_documents_rejects_and_events(tmp_path):
     source = write_files(tmp_path / "in", {"a.story": STORY, "b.story": ""})
-    preparation = Preparation([str(source)], str(tmp_path / "out"), Settings())
-    preparation.claim_output()
+    job, staged = prepare_annotation([str(source)], str(tmp_path / "out"), JobSettings())
+    for name, value in staged.items():
+        job.output.write_json(job.staged(name), value)
     pipeline = beam.Pipeline(FnApiRunner())
-    running.build(pipeline, preparation.job)
+    running.build(pipeline, job)
     counters = {c.key.metric.name: c.result for c in pipeline.run().metrics().query()["counters"]}
     events = len(rows(tmp_path / "out")["a"].events)
     assert counters == {"documents": 1, "rejects": 1, "events": events}

@@ -60,7 +60,8 @@ def test_new_summaries_replace_or_remove_old_ones(name, sample_output, tmp_path,
     assert relabel("--input", sample_output, "--output", tmp_path / "out", "--summaries", path) == 0
     old, new = rows(sample_output), rows(tmp_path / "out")
     expected = annotate_text(old["wildfire"].text, text, doc_id="wildfire")
-    assert new.pop("wildfire") == replace(expected, split="test", corpus=old["wildfire"].corpus)
+    origin = {"split": "test", "corpus": old["wildfire"].corpus, "source": "wildfire.story"}
+    assert new.pop("wildfire") == replace(expected, **origin)
     bare = new.pop("mine-rescue")
     assert not bare.oracle_groups and {event.salient for event in bare.events} == {None}
     assert new.items() <= old.items() and len(new) == 18

@@ -1,24 +1,25 @@
 """Cuts a group of input files into units of similar cost, in one streaming pass."""
 
-import hashlib
 import itertools
 import time
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from transforms.articles import Article, Reject
 from transforms.cleaning.characters import looks_lower_cased, looks_tokenised
-from transforms.job.job import Job, read_json
+from transforms.job.job import Job
+from transforms.job.output import read_if_sound, read_json
+from transforms.job.repeats import text_key
 from transforms.job.shards import finished_receipt
 from transforms.job.units import unit_path, write_unit
 from transforms.readers.files import InputFile
+from transforms.readers.language import looks_foreign
 from transforms.readers.notes import Note, Notes
 from transforms.readers.reading import read_files
 from transforms.readers.split_lists import SplitLists
 from transforms.support import storage
 
 _DOCUMENT_OVERHEAD = 200  # In characters: even a tiny document or a reject costs something.
-_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
 class Entry(NamedTuple):
@@ -49,7 +50,10 @@ class Index:
 
 def read_index(job: Job, group: int) -> Index:
     """The index of a staged group."""
-    fields = read_json(job.staged(f"index-{group}.json"))
+    return _index(read_json(job.staged(f"index-{group}.json")))
+
+
+def _index(fields: Any) -> Index:
     units = [
         StagedUnit(name, split, chars, [Entry(*entry) for entry in entries])
         for name, split, chars, entries in fields["units"]
@@ -64,9 +68,10 @@ def read_split_lists(job: Job) -> SplitLists:
 
 def stage_group(job: Job, group: int) -> None:
     """Writes the group's units and index, unless an earlier run left all that is needed."""
-    if storage.exists(job.staged(f"index-{group}.json")) and all(
+    earlier = read_if_sound(job.staged(f"index-{group}.json"), _index)
+    if earlier and all(
         storage.exists(unit_path(job, unit.name)) or finished_receipt(job.output, unit.name)
-        for unit in read_index(job, group).units
+        for unit in earlier.units
     ):
         return
     began, index, lists = time.perf_counter(), Index(), read_split_lists(job)
@@ -85,7 +90,7 @@ def stage_group(job: Job, group: int) -> None:
     for item, method in itertools.islice(documents, job.settings.limit):
         entry, size = Entry(item.doc_id), _DOCUMENT_OVERHEAD
         if isinstance(item, Article):
-            split, entry = item.split or split, Entry(item.doc_id, _text_key(item.text), method)
+            split, entry = item.split or split, Entry(item.doc_id, text_key(item.text), method)
             size += len(item.text) + len(item.metadata or "")
             _note_quality(item, index.notes)
         waiting.setdefault(split, []).append((item, entry))
@@ -105,10 +110,5 @@ def _note_quality(article: Article, notes: Notes) -> None:
         notes.add(Note.LOWER_CASED, article.source)
     if looks_tokenised(article.text):
         notes.add(Note.TOKENISED, article.source)
-
-
-def _text_key(text: str) -> str:
-    """Equal for articles that differ only in case, spacing and punctuation."""
-    letters = text.encode("ascii", "ignore").translate(None, _NOT_ALPHANUMERIC).lower()
-    mostly_ascii = 2 * len(letters) > len(text)
-    return hashlib.sha1(letters if mostly_ascii else text.encode()).hexdigest()[:16]
+    if looks_foreign(article.text):
+        notes.add(Note.FOREIGN, article.source)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +11,9 @@ from transforms.batches import Batch
 from transforms.job.job import Job
 from transforms.support import storage
 from transforms.support.stopwatch import Stopwatch
+
+# What `load_unit` raises for a staged file that was cut short or changed.
+DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, ValueError)
 
 
 @dataclass(frozen=True)
