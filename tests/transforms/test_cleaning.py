@@ -1,4 +1,8 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from transforms.articles import Article
 from transforms.cleaning import clean_article
@@ -6,6 +10,58 @@ from transforms.cleaning import clean_article
 STAMPS = (
     "PUBLISHED:\n\n18:51 EST, 2 January 2013\n\n\n| \n\nUPDATED:\n\n12:35 EST, 3 January 2013\n\n"
 )
+PROSE = [
+    "A storm sank the ferry off Port Esker, the coast guard said.",
+    "Divers searched the wreck until dark.",
+    "The captain blamed the harbor master.",
+    "Relatives waited on the quay for news.",
+    "The company has promised compensation.",
+    "An inquiry will open in May.",
+]
+# Sentences of a story that look like furniture.
+LOOKALIKES = [
+    "More: Twelve people died when the bridge fell.",
+    "Poor upkeep contributed to this collapse.",
+    "Ruiz contributed to this report before she resigned.",
+    "Copyright law protects the song.",
+    "Watch prices rose by a third.",
+    '"The form is online. Click here to apply. That is all," the notice reads.',
+    "'We need help. Follow us on Twitter. Tell your friends.'",
+    "Click here, the forged e-mail said.",
+    "Visit the museum (www.example.org) for its maps.",
+    "See the sunset from here.",
+    "Share prices fell on Facebook's news.",
+    "Sources close to Ruiz deny it.",
+    "Officials plan to send Ruiz to the U.S.",
+    "Sen. Ana Ruiz (R-Arizona) -- a former pilot -- opposed it.",
+    "By Monday, the pier had fallen.",
+]
+FURNITURE = [
+    "Read more: Why ferries keep sinking",
+    "Opinion: Ferries need better rules",
+    "iReport.com: Were you there?",
+    "Watch divers reach the wreck \u00bb",
+    "VIDEO Scroll down to watch the rescue",
+    "CNN's Ana dos Santos and journalist Jo Ng contributed to this report.",
+    "Copyright 2008 Harbor Monthly. All rights reserved.",
+    "The opinions in this commentary are solely those of Tom Hale.",
+    "Were you on board? Share your story in the comments below.",
+    "Follow us on Twitter @example.",
+    "For more information, visit www.example.org.",
+    "Sorry we are not currently accepting comments on this article.",
+    "Get a FREE TRIAL issue of Harbor Monthly - CLICK HERE!",
+    "Media playback is not supported on this device",
+]
+
+
+def cleaned(text, **fields):
+    return clean_article(Article("a", text, **fields)).text
+
+
+def cnn_story(before, *lines):
+    """The paragraphs of a story with `lines` put before its paragraph `before`, and as cleaned."""
+    paragraphs = [*PROSE[:before], *lines, *PROSE[before:]]
+    return paragraphs, cleaned("(CNN) -- " + "\n\n".join(paragraphs)).split("\n\n")
 
 
 @pytest.mark.parametrize(
@@ -19,6 +75,22 @@ STAMPS = (
         ("By . Jo Marlin . and Al Ng . A caption . It fell. . So.", "A caption. It fell. So."),
         ("PORT ESKER, Orsia (CNN) -- It fell.", "It fell."),
         ("(CNN)It fell.", "It fell."),
+        ("3 May 2016 Last updated at 09:15 BST\nIt fell.", "It fell."),
+        ("It fell. Ana Ruiz contributed to this report.", "It fell."),
+        ('Mayor Ana Q. Ruiz called it "a wreck. \u00bb', 'Mayor Ana Q. Ruiz called it "a wreck.'),
+        ("It fell. Read more: Why piers fall . So. E-mail to a friend .", "It fell. So."),
+        ("He said: 'It fell. VIDEO Scroll down to watch it fall", "He said: 'It fell."),
+        ("Ruiz scored - CLICK HERE for more in our Match Zone.", "Ruiz scored."),
+        (
+            "The owner, who\nlost it all, said that\nit fell.",
+            "The owner, who lost it all, said that it fell.",
+        ),
+        (
+            "It fell.\nWhat happens next\nIt will rise.",
+            "It fell.\n\nWhat happens next\n\nIt will rise.",
+        ),
+        ("It fell. NEWLINE_CHAR NEWLINE_CHAR So. ||||| It rose.", "It fell.\n\nSo.\n\nIt rose."),
+        ("<h2>Pier</h2><ul><li>It fell<li>So</ul><script>go()</script>", "Pier\n\nIt fell\n\nSo"),
         ("esker , orsia ( cnn ) it fell , he said .", "it fell, he said."),
         ('<p>It <a href="x">fell</a>\0</p><p>If a <b and c> d</p>', "It fell\n\nIf a <b and c> d"),
         ("Editor's note: Jo writes.\n\n(CNN) -- It fell.", "Editor's note: Jo writes.\n\nIt fell."),
@@ -42,7 +114,9 @@ def test_what_is_not_the_story_goes(raw, clean):
 @pytest.mark.parametrize(
     "text",
     [
-        "By Monday, the pier had fallen.",
+        *LOOKALIKES,
+        "NASA -- which runs the station -- delayed the launch.",
+        "Esker Mills (ESK) -- the largest employer in town -- closed.",
         "By Christmas.\n\nThat was the plan.",
         "The Cable News Network (CNN) said that it fell.",
         "Watch makers went on strike. He paused . . . and left.",
@@ -54,11 +128,103 @@ def test_the_story_stays(text):
     assert clean_article(Article("a", text)).text == text
 
 
+@given(
+    st.lists(st.sampled_from(PROSE + LOOKALIKES), min_size=1, max_size=10),
+    st.lists(st.tuples(st.integers(1, 10), st.sampled_from(FURNITURE)), max_size=5),
+    st.sampled_from(["", "(CNN) -- ", f"By \nJo Marlin\n\n{STAMPS}"]),
+)
+def test_furniture_anywhere_goes_and_the_whole_story_stays(story, furniture, header):
+    page = list(story)
+    for place, line in furniture:
+        page.insert(place, line)
+    assert cleaned(header + "\n\n".join(page)) == "\n\n".join(story)
+
+
+@given(
+    st.lists(st.sampled_from(PROSE + LOOKALIKES), min_size=1, max_size=10),
+    st.sampled_from([" ", "\n", "\r\n\r\n", "</p><p>", "<br>"]),
+    st.sampled_from(["other", "cnn", "dailymail", "nyt"]),
+)
+def test_no_word_is_lost_however_a_story_is_laid_out(story, separator, corpus):
+    text = cleaned(separator.join(story), corpus=corpus)
+    assert re.findall(r"\w+", text) == re.findall(r"\w+", " ".join(story))
+
+
+@pytest.mark.parametrize(
+    ("before", "lines"),
+    [
+        (6, ["Ferry safety record under scrutiny", "What is next for Esker?"]),
+        (3, ["Deadliest maritime disasters in history"]),
+        (3, ["Ferry safety: Who checks the lifeboats?"]),
+        (6, ["Read more from Sea Stories:", "Can a robot steer a ship?"]),
+    ],
+)
+def test_the_bare_headline_of_another_story_goes(before, lines):
+    assert cnn_story(before, *lines)[1] == PROSE
+
+
+def test_a_headline_goes_from_above_a_heading_and_from_above_the_credits():
+    link, credit = "Ferry disasters spur calls for reform", "Jo Ng contributed to this report."
+    assert cnn_story(3, link, "Long wait")[1] == cnn_story(3, "Long wait")[0]
+    assert cnn_story(6, "Ferries spur reform calls", credit)[1] == PROSE
+
+
+@pytest.mark.parametrize(
+    ("before", "lines"),
+    [
+        (3, ["Relatives wait on the quay"]),
+        (3, ["Why did the ferry sail in such weather?"]),
+        (6, ["But will anyone in Esker listen?"]),
+        (6, ["Police arrested the captain on Monday"]),
+        (6, ['"Nobody knows where the rest of the']),
+        (
+            6,
+            [
+                "The ferry lacked these:",
+                "Life jackets for all passengers",
+                "A radio in working order",
+            ],
+        ),
+        (3, ["CNN: Why sail in a storm?", "Hale: We had orders."]),
+    ],
+)
+def test_headings_questions_lists_and_unstopped_sentences_stay(before, lines):
+    paragraphs, kept = cnn_story(before, *lines)
+    assert kept == paragraphs
+
+
+def test_only_cnn_leaves_bare_headlines():
+    text = "\n\n".join([*PROSE, "Ferry safety record under scrutiny"])
+    assert cleaned(text) == text
+    assert cleaned(text, corpus="cnn") == "\n\n".join(PROSE)
+
+
+@pytest.mark.parametrize(
+    ("raw", "clean"),
+    [
+        ("LEAD: It fell.\n\nSo.\n\nIt fell.\n\nSo.\n\nIt rose.", "It fell.\n\nSo.\n\nIt rose."),
+        ("LEAD: It fell.\n\nIt rose.", "It fell.\n\nIt rose."),
+        ("It fell. Correction: May 1, 2007, Tuesday It rose.", "It fell."),
+        ("*3*** PIERS **\n\n*3*Qtr to Dec 31", "PIERS\n\nQtr to Dec 31"),
+        ("''He said, 'Go,''' she said.", "\"He said, 'Go,'\" she said."),
+    ],
+)
+def test_nyt_typesetting_is_undone(raw, clean):
+    assert cleaned(raw, corpus="nyt") == clean
+
+
+def test_a_summary_keeps_its_words():
+    summary = ["NEW: Watch the pier fall .", "Read more: Jo Ng contributed to this report"]
+    article = clean_article(Article("a", "It fell.", summary))
+    assert article.summary == ["NEW: Watch the pier fall.", summary[1]]
+    assert clean_article(Article("a", "It fell.", "\u2013 A pier fell.")).summary == "A pier fell."
+
+
 def test_nyt_lead_correction_and_abstract_suffix():
     text = (
         "LEAD: It fell.\n\nIt fell.\n\n''No,'' he said [Page C4].\n\nCorrection: May 1, 2007 Oops."
     )
-    summary = ["Pier falls", "chief denies it (S)", "photo", "map (M)"]
+    summary = ["Pier falls", "chief denies it (S)", "photos and map", "photo of pier (M)"]
     article = clean_article(Article("1", text, summary, corpus="nyt"))
     assert article.text == 'It fell.\n\n"No," he said.'
     assert article.summary == ["Pier falls", "chief denies it"]

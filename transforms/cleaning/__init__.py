@@ -10,11 +10,14 @@ from transforms.cleaning.characters import close_up_stops, detokenise, looks_tok
 def clean_article(article: Article) -> Article | Reject:
     """The article with paragraphs joined by blank lines, or a reject if no words are left."""
     tokenised = looks_tokenised(article.text)
-    clean_body = nyt.clean_body if article.corpus == "nyt" else web.clean_body
+    parts = _repair(article.text, tokenised)
+    body = (
+        nyt.clean_body(parts) if article.corpus == "nyt" else web.clean_body(parts, article.corpus)
+    )
     return vet(
         replace(
             article,
-            text="\n\n".join(map(close_up_stops, clean_body(_repair(article.text, tokenised)))),
+            text="\n\n".join(map(close_up_stops, body)),
             summary=clean_summary(article.summary, article.corpus, tokenised),
             title=" ".join(paragraphs(article.title or "")) or None,
         )

@@ -15,9 +15,13 @@ _RULES = {
         r"(?:TM & |Entire contents (?:of this \w+ )?|(?i:copyright),? ?)?\u00a9.{0,120}",
         r"(?:Copyright|COPYRIGHT),? (?=.*\d{4})(?:\(c\) )?"
         r"(?:[A-Z\d&][\w.,'&/-]*+ ?|by |the |and )++(?i:all rights reserved\.)?",
+        r"(?:Entire contents of this \w+ copyright,|& ?copy;?) .{1,60}",
+        r"Reproduction in whole or in part .{0,60}",
+        r".{0,60} logo are (?:registered )?trademarks of .*",
         r"(?i:(?:all|some) rights reserved|(?:used|reprinted) (?:with|by) permission)\W*",
         r"(?:This material|The information contained in this \w+) may not be published\b.*",
-        r"The (?:opinions|views)(?: and \w+)? expressed (?:in this|here|are) .*\b(?:those|own)\b.*",
+        r"The (?:opinions|views)(?: and \w+)?(?: expressed)? (?:in this|here|are) "
+        r".*\b(?:those|own)\b.*",
         rf"This {_PIECE} (?:was )?(?:first|originally) (?:appeared|published|ran) "
         rf"(?:in|on|at) .{{0,50}}",
     ),
@@ -26,17 +30,23 @@ _RULES = {
         r"(?i:e-?mail to a friend|advertisement|share this"
         r"(?: \w+)?|now share your opinion|comment below)\W*",
         r"Media playback is (?:not |un)supported on (?:this|your) device\W*",
-        r"(?:VIDEO\W{1,3})?(?i:scroll (?:down )?(?:for|to (?:see|watch|read)|(?=video)))\b.{0,120}",
+        r"(?:VIDEO\W{1,3})?(?i:scroll (?:down )?(?:for|to (?:see|watch|read|hear)|(?=video)))"
+        r"\b.{0,120}",
         r"By\.|By [A-Z][\w .,'-]{3,80} (?:for|For) (?:[Tt]he )?(?i:daily ?mail"
         r"|mail ?on)[\w .]{0,20}",
         r"[A-Z][\w'-]+ [A-Z][\w '-]{2,40} for (?i:mail ?online|daily ?mail\.com)\.?",
-        r"Sources?: (?:[A-Z][\w.,'&/-]*+ ?|of |and |for ){1,12}",
-        r"(?i:(?:see|watch) (?:below for (?:the )?|the )?video(?: below)?)\W*",
+        r"(?:Sources?|Courtesy): (?:[A-Z][\w.,'&/-]*+ ?|of |and |for ){1,12}",
+        r"(?i:(?:see|watch) (?:below for (?:the )?|the )?(?:full )?"
+        r"(?:video|exchange|interview)(?: above| below| here)?|visit site)\W*",
+        r"(?:Video|Photos?|Images?|Footage) courtesy(?: of|:) .{1,50}",
     ),
     "classroom": (
         r"On this page you will find today's show .*|Thank you for using CNN Student News!",
         r"Please note that there may be a delay between .* video .* transcript is published\.",
         r"(?:CNN Student News is created by|We're looking for your feedback about CNN) .*",
+        r"(?:For a chance to be mentioned on the next CNN|We will be selecting schools from the"
+        r"|You must be a teacher or a student age|Download PDF maps related to) .*",
+        r"THIS IS A RUSH TRANSCRIPT\.|THIS COPY MAY NOT BE IN ITS FINAL FORM .*",
         r"(?:We hope you use our free daily|Please use this page to leave us comments) .*",
         r"(?:Also, feel free to tell us how you use|The educators on our staff will monitor) .*",
     ),
@@ -46,19 +56,27 @@ _RULES = {
         r"Click (?:on |through )?(?:the |our |each )?(?:\w+ )?"
         r"(?:gallery|link|graphic|picture|map)\b.*",
         r"Click \(?(?:right|left|to (?:buy|shop))\b.{0,100}",
+        r"(?:Check|See|Read|Watch)\b[^,]{0,40}\b(?:video|gallery|photos|results|list|story|report"
+        r"|statement|interview)\b[^,]{0,30} here\W*",
+        rf"(?:Visit |(?:Find more|Learn more|Follow) [^,(]{{0,60}}at )\S*{_ADDRESS}.{{0,60}}",
+        r"Read the (?:full|whole|entire) \w+\W*",
         r"Watch [A-Z].{0,60} week(?:nights|days|ends) .{0,30}\bET\b\W*",
         rf"(?:Read|See|View|Watch|Check out|Get) (?:the |our )?"
         rf"(?:full|original|whole|entire|rest of)"
         rf"\b.{{0,80}}(?:{_ADDRESS}|\b(?i:here|website)\b).{{0,20}}",
-        rf"(?:Read|See) (?:the )?(?:full|original) {_PIECE}(?: (?:at|on|in) [A-Z][\w .']{{1,40}})?\W*",
-        rf"Check out .{{0,60}} (?:web ?site|Web site) at {_ADDRESS}.{{0,80}}",
+        rf"(?:Read|See) (?:the )?(?:full|original) {_PIECE}"
+        r"(?: (?:at|on|in) [A-Z][\w .']{1,40})?\W*",
+        rf"Check out .{{0,60}}(?: (?:web ?site|Web site) at {_ADDRESS}|{_ADDRESS} website)"
+        r".{0,80}",
         r"(?i:read more)(?: (?:about|on|from|at|here)\b.{0,100})?\W*",
         rf"(?:For (?:more|further|full|details|information|the latest)|To "
         rf"(?:read|learn|see|find out"
         rf"|donate))\b.{{0,120}}\b(?:visit|go to|see|check out)\b.{{0,60}}{_ADDRESS}\S*",
     ),
     "share": (
-        rf"(?:You can (?:also )?f|F)ollow (?:.{{0,60}} (?:on|at) {_SOCIAL}|@ ?\w).{{0,80}}",
+        rf"(?:You can (?:also )?f|F)ollow (?:.{{0,60}} (?:on|at) {_SOCIAL}|@+ ?\w)"
+        r"(?::.{0,200}|.{0,60})",
+        r"Use the comments? (?:section|box) .{0,100}|E-?mail h(?:im|er) at \S+@.{0,100}",
         rf"(?:Join|Like|Find|Connect with) (?:us|CNN|the"
         rf" conversation)\b.{{0,40}}{_SOCIAL}.{{0,60}}",
         r"(?:(?:Please )?[Ss]hare|Send|Submit|Post|Leave|Add|Upload|Tell us|Let us know|Sound off"
@@ -76,7 +94,7 @@ _RULES = {
     ),
     "offer": (
         r"Subscribe (?:now|today|to .{0,80}(?:[Mm]agazine|newsletter|issue|FREE)).{0,80}",
-        r"Get (?:a|\d+) FREE .{0,80}|That's like getting \d+ issues FREE\W*",
+        r"(?:Get|Try) (?:a|\d+) (?:FREE|Free Trial) .{0,80}|That's like getting \d+ issues FREE\W*",
         rf"Enter to win .{{0,80}}{_ADDRESS}\W*|Sign up (?:for|to) "
         rf"(?:our|the) .{{0,40}}newsletter.{{0,40}}",
     ),
@@ -91,14 +109,16 @@ _CREDITS = re.compile(
     r" (?:from|in|near) [A-Z]|^(?:Additional r|R)eporting by [A-Z]"
 )
 _CREDIT_WORDS = frozenset(
-    "and also the in from of at for with by to this as well contributed contributing "  # noqa: SIM905
-    "report story "
-    "article piece post wrote reported reporting editing writing journalist journalists freelance "
-    "writer writers staff reporter reporters correspondent correspondents producer producers editor "
-    "senior chief national political international contributor meteorologist meteorologists intern "
-    "affiliate affiliates special librarian has have near de del la van von der al el bin en".split()
+    """
+    and also the in from of at for with by to this as well contributed contributing report story
+    article piece post wrote reported reporting editing writing journalist journalists freelance
+    writer writers staff reporter reporters correspondent correspondents producer producers editor
+    senior deputy director medical chief national political international contributor
+    meteorologist meteorologists intern affiliate affiliates special librarian has have near de
+    del dos da di du le la van von der al el bin en
+    """.split()  # noqa: SIM905
 )
-_LOWER_WORD = re.compile(r"(?<![\w.'\u2019-])[a-z]+\b(?![.-]\w)")
+_LOWER_WORD = re.compile(r"(?<![\w.\"'\u2019-])[a-z]+\b(?![.-]\w)")
 
 
 def is_furniture(sentence: str) -> bool:

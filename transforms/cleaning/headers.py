@@ -11,7 +11,7 @@ _TIME = rf"\d\d?:\d\d\s(?:[AP]M\s)?(?:[A-Z]{{3}},?\s|on\s)?{_DAY}"
 _STAMP = rf"(?:(?:PUBLISHED|UPDATED|CREATED|Published|Updated):|Last updated at){_GAP}{_TIME}{_GAP}"
 _WORD = r"(?:[A-Z\u00c0-\u00de][\w'\u2019.@-]{0,30}|and|for|in|at|of|the|de|van|von|&)"
 _NAMES = rf"(?=[A-Z\u00c0-\u00de]){_WORD}(?:,? {_WORD}){{0,19}}"
-_FOLLOW = r"(?:Follow @ ?@?\w+" + _GAP + ")?"
+_FOLLOW = r"(?:Follow @ ?@? ?\w+" + _GAP + ")?"
 _STAMPS = re.compile(rf"{_FOLLOW}(?:{_STAMP})+|{_DAY} Last updated at \d\d:\d\d [A-Z]{{3}}\s*")
 _BYLINE_ABOVE = re.compile(rf"(?:^|(?<=\n)|(?<=\. ))By(?:{_GAP},? ?(?>{_WORD})){{1,40}}{_GAP}$")
 # A byline with no time stamp to vouch for it: in a table, or as a paragraph with no full stop.

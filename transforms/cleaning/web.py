@@ -12,7 +12,7 @@ from transforms.cleaning.lines import rewrap, unwrap
 _SENTENCE = re.compile(
     r"""[.?!](?<!\b[A-Z]\.)(?<!\b[DJSM][rst]\.)(?<!\b(?:vs|Lt)\.)
         (?<!\b(?:Mrs|Inc|Sen|Rep|Gov|Gen|Rev|Sgt|Col)\.)
-        (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?=[A-Z\d\u00a9\u2022"'\u2018\u201c]|iReport)
+        (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?!\d{5}\.)(?=[A-Z\d\u00a9\u2022"'\u2018\u201c]|iReport)
       |[.?!]["'\u2019\u201d]?(?=READ|VIDEO|iReport\S*:)
       |\.\ (?=CNN's|All\ [Rr]ights|E-mail|Read\ more)|\.(?<=reserved\.)(?=[A-Z])""",
     re.VERBOSE,
@@ -23,18 +23,24 @@ _ANYWHERE = {
     "for video": re.compile(
         r"(?:VIDEO )?Scroll (?:down )?for videos?(?: ?\.+|(?= [A-Z])|(?=\n)|$)"
     ),
+    "CLICK HERE": re.compile(r" (?:--?|\u2013) CLICK HERE (?:for|to) [^.\n]{0,80}(?=\.|\n|$)"),
+    "to a friend": re.compile(r" E-mail to a friend(?=\n|$)"),
     "FOR VIDEO": re.compile(r"SCROLL DOWN FOR VIDEOS?(?: ?\.+)?"),
 }
 _PARTNER = re.compile(r"\([A-Z][\w .+]{1,30}\)")
 _CAPTION = re.compile(r"[Pp]ictured|\((?:left|right|above)\)|,['\u2019] (?:he|she) said")
 _ASKS_THE_READER = re.compile(r"(?=.*\b[Yy]our?\b|Want to ).{0,150}\?")
-_OPEN_QUOTE = re.compile(r"(?:^| )['\u2018]\w(?:(?![.?!,]['\u2019])[^\u2018]){0,400}$")
+_OPEN_QUOTE = re.compile(
+    r"""(?:^|[ (])(?:['\u2018]\w(?:(?![.?!,]['\u2019])[^\u2018]){0,400}+"""
+    r"""|["\u201c][\w'(\[][^"\u201d]*+)$"""
+)
+_SHOUTED = re.compile(r"VIDEO|READ|CLICK")  # No speaker's words, though a quote was left open.
 
 
-def clean_body(paragraphs: list[str]) -> list[str]:
+def clean_body(paragraphs: list[str], corpus: str) -> list[str]:
     """The paragraphs that are the story."""
     text = "\n\n".join(paragraphs)
-    from_cnn = _is_from_cnn(text)
+    from_cnn = corpus == "cnn" or _is_from_cnn(text)
     text = without_header(text)
     for sign, pattern in _ANYWHERE.items():
         text = pattern.sub("", text) if sign in text else text
@@ -56,18 +62,21 @@ def _is_from_cnn(text: str) -> bool:
 def _story_in(line: str, number: int, links: teasers.Teasers) -> str:
     edges = [0, *(found.end() for found in _SENTENCE.finditer(line)), len(line)]
     kept: list[str] = []
-    quotes = 0
     for start, end in itertools.pairwise(edges):
         sentence = line[start:end]
         near_end = len(line) - start <= teasers.MAX_CHARS
         teases = near_end and links.is_teaser(line[start:], number)
         unwanted = teases or is_furniture(sentence.strip())
-        if not unwanted or quotes % 2 or _OPEN_QUOTE.search(line[max(0, start - 400) : start]):
+        if not unwanted or _is_quoted(line, start):
             kept.append(sentence)
-            quotes += sum(map(sentence.count, '"\u201c\u201d'))
         elif teases:
             break
         else:
             while kept and _ASKS_THE_READER.fullmatch(kept[-1].strip()[:160]):  # "Were you there?"
                 kept.pop()
     return "".join(kept).strip()
+
+
+def _is_quoted(line: str, start: int) -> bool:
+    before = line[max(0, start - 1000) : start]
+    return bool(_OPEN_QUOTE.search(before)) and not _SHOUTED.match(line, start)
