@@ -7,6 +7,7 @@ from collections.abc import Callable
 from transforms.support.lean_imports import hiding
 
 _WORD = re.compile(r"[a-z0-9]+")
+_MAX_STEMMED = 100  # Characters. The stemmer's time can grow with the square of a word's length.
 
 
 @functools.cache
@@ -21,7 +22,7 @@ def load_stemmer() -> Callable[[str], str]:
 
 @functools.lru_cache(maxsize=200_000)
 def _stem(word: str) -> str:
-    return load_stemmer()(word) if len(word) > 3 else word
+    return load_stemmer()(word) if 3 < len(word) <= _MAX_STEMMED else word
 
 
 def rouge_tokens(text: str) -> list[str]:
