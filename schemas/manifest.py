@@ -1,5 +1,7 @@
 """`_manifest.json`: what a finished dataset holds and how it was made."""
 
+import functools
+import hashlib
 import json
 import re
 import typing
@@ -57,14 +59,21 @@ class Manifest:
 
     def to_json(self) -> bytes:
         """The file's content."""
-        return json.dumps(asdict(self), indent=1).encode() + b"\n"
+        fields = asdict(self)
+        return json.dumps(fields | {"checksum": _checksum(fields)}, indent=1).encode() + b"\n"
 
     @classmethod
-    def from_json(cls, content: bytes, path: str) -> "Manifest":
-        """Reads a manifest, or raises a `DatasetError` that names `path`."""
+    def from_json(cls, content: bytes, path: str, *, unedited: bool = False) -> "Manifest":
+        """Reads a manifest, or raises a `DatasetError` that names `path`.
+
+        With `unedited`, it must also match its checksum, if it has one.
+        """
         try:
             fields = json.loads(content)
             check_version(fields["format_version"], path)
+            checksum = fields.pop("checksum", None)
+            if unedited and checksum not in (None, _checksum(fields)):
+                raise ValueError("its checksum differs")
             return cls.from_fields(fields)
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise DatasetError(
@@ -75,12 +84,26 @@ class Manifest:
     @classmethod
     def from_fields(cls, fields: Any) -> "Manifest":
         """The manifest in parsed JSON. Raises `KeyError` or `TypeError` if there is none."""
-        hints = typing.get_type_hints(cls)
-        known = {name: fields[name] for name in hints if name in fields}
-        for name, value in known.items():
-            if not isinstance(value, typing.get_origin(hints[name]) or hints[name]):
-                raise TypeError(f"{name} has the wrong type")
-        return cls(**known | {"shards": [Shard(**shard) for shard in fields["shards"]]})
+        shards = [Shard(**_typed(Shard, shard)) for shard in fields["shards"]]
+        return cls(**_typed(cls, fields) | {"shards": shards})
+
+
+@functools.cache
+def _types(record: type) -> dict[str, type]:
+    return {name: typing.get_origin(h) or h for name, h in typing.get_type_hints(record).items()}
+
+
+def _typed(record: type, fields: Any) -> dict[str, Any]:
+    """Those of the fields that a record has."""
+    known = {name: fields[name] for name in _types(record) if name in fields}
+    for name, value in known.items():
+        if not isinstance(value, _types(record)[name]):
+            raise TypeError(f"{name} has the wrong type")
+    return known
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def check_version(version: int, path: str) -> None:

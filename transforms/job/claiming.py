@@ -4,6 +4,7 @@ Nothing that a dataset or a running job needs is removed here.
 """
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import TypeVar
@@ -57,7 +58,7 @@ def stored_manifest(output: Output) -> Manifest | None:
     for path in (output.manifest, output.spare_manifest):
         if storage.exists(path) and (path == output.manifest or output.our_files()):
             try:
-                return Manifest.from_json(storage.read_bytes(path), path)
+                return Manifest.from_json(storage.read_bytes(path), path, unedited=True)
             except NewerFormatError:
                 raise
             except DatasetError as error:
@@ -134,6 +135,13 @@ def claimant(output: Output) -> Identity | None:
     return read_if_sound(output.identity, lambda fields: Identity(**fields))
 
 
+def _release(output: Output) -> str:
+    """That of the job that last took a folder. The note of 0.2.0 has no checksum to check."""
+    note = storage.read_bytes(output.identity) if storage.exists(output.identity) else b""
+    found = re.search(rb'"newsmill": "(\d+\.\d+\.\d+)"', note)
+    return found[1].decode() if found else RELEASE
+
+
 def _obstacle(job: Destination, manifest: Manifest | None) -> str | None:
     """The work in the folder that this job would replace, in words and with the remedy."""
     root, fingerprint = job.output.root, job.identity.fingerprint()
@@ -142,7 +150,7 @@ def _obstacle(job: Destination, manifest: Manifest | None) -> str | None:
     if not manifest:
         if not others or (earlier and earlier.fingerprint() == fingerprint):
             return None
-        if earlier and (release := earlier.models.get("newsmill")) != RELEASE:
+        if (release := _release(job.output)) != RELEASE:
             return (
                 f"{root} holds an unfinished job of newsmill {release}, and the rows of {RELEASE} "
                 f"differ. Finish it with {release}, whose datasets this release reads, or pass "
@@ -165,7 +173,7 @@ def _is_done(job: Destination, manifest: Manifest) -> bool:
         return False
     content = manifest.to_json()
     for path in (output.spare_manifest, output.manifest):
-        if read_if_sound(path, Manifest.from_fields) != manifest:
+        if not storage.exists(path) or storage.read_bytes(path) != content:
             output.write(path, content)
     write_card(output, manifest, only_if_missing=True)
     if not storage.is_remote(output.root):  # There, the staged files may be a running job's.

@@ -18,7 +18,7 @@ def finished_manifest(dataset: str) -> Manifest:
     path = f"{dataset}/{MANIFEST_NAME}"
     if not storage.exists(path):
         raise DatasetError(f"{dataset} is not a finished dataset: it has no {MANIFEST_NAME}.")
-    return Manifest.from_json(storage.read_bytes(path), path)
+    return Manifest.from_json(storage.read_bytes(path), path, unedited=True)
 
 
 @dataclass(frozen=True)

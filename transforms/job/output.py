@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -67,8 +68,8 @@ class Output:
         storage.write_bytes(path, content, self.scratch)
 
     def write_json(self, path: str, value: object) -> None:
-        """Writes a value as JSON, atomically."""
-        self.write(path, json.dumps(value).encode())
+        """Writes a value as JSON with its checksum, atomically."""
+        self.write(path, _sealed(json.dumps(value).encode()))
 
     def our_files(self) -> list[str]:
         """The shards and files of rejects that newsmill named, relative to `root`."""
@@ -111,17 +112,28 @@ def job_of(path: str) -> str:
     return unit_of(path).removeprefix("part-").partition("-")[0]
 
 
+def _sealed(content: bytes) -> bytes:
+    return b'{"crc32": "%08x", "value": %s}' % (zlib.crc32(content), content)
+
+
+def _unsealed(content: bytes) -> Any:
+    value = content.partition(b'"value": ')[2][:-1]
+    if _sealed(value) != content:
+        raise ValueError("its checksum differs")
+    return json.loads(value)
+
+
 def read_json(path: str) -> Any:
     """The value in a file that `Output.write_json` wrote."""
     try:
-        return json.loads(storage.read_bytes(path))
+        return _unsealed(storage.read_bytes(path))
     except ValueError as error:
-        raise NewsmillError(f"{path} is damaged. Delete it, and run the job again.") from error
+        raise NewsmillError(f"{path} is damaged. Run the job again, which rebuilds it.") from error
 
 
 def read_if_sound(path: str, build: Callable[[Any], _Record]) -> _Record | None:
     """What `build` makes of bookkeeping that can be done again, unless it is missing or damaged."""
     try:
-        return build(json.loads(storage.read_bytes(path))) if storage.exists(path) else None
+        return build(_unsealed(storage.read_bytes(path))) if storage.exists(path) else None
     except (ValueError, TypeError, KeyError):
         return None
