@@ -4,13 +4,12 @@ A document that breaks a stage becomes a reject, and its neighbours go on. A fau
 machine's stops the job.
 """
 
-import errno
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from schemas.errors import NewsmillError
+from schemas.errors import NewsmillError, is_exhaustion
 from schemas.records import Document
 from transforms.annotation.settings import AnnotationSettings
 from transforms.articles import Article, Reason, Reject, vet
@@ -26,7 +25,6 @@ Item = TypeVar("Item", Article, Document)
 
 # How ONNX Runtime, PyTorch and Python word what they raise as a plain RuntimeError.
 _MACHINE_FAULT = re.compile(r"(?i)bad_alloc|allocat|out of memory|cuda|cudnn|cublas|new thread")
-_EXHAUSTED = (errno.ENOMEM, errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EIO)
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ def layer_batch(batch: Batch[Document], layer: Layer) -> Batch[Document]:
             value = layer.value(document)
         except (Exception, SystemExit) as error:
             # Anything else that a user's code raises, even a missing file, may be the document's.
-            if isinstance(error, MemoryError) or getattr(error, "errno", None) in _EXHAUSTED:
+            if is_exhaustion(error):
                 raise
             raise _LayerError(f"layer {layer.name}: {_describe(error)}") from error
         return replace(document, layers=document.layers | {layer.name: value})

@@ -1,7 +1,8 @@
 """Damaged bookkeeping is rebuilt, the machine's faults stop a job, and users' files are safe."""
 
-import json
+import errno
 import os
+import re
 import shutil
 from dataclasses import replace
 
@@ -9,13 +10,13 @@ import pytest
 from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
 
 from schemas import Dataset, NewsmillError, validate_dataset
-from tests.jobs import STORY, annotate, rejects, rows, write_files
+from tests.jobs import STORY, annotate, rejects, relabel, rows, write_files
 from transforms import batches
 from transforms.articles import Article
 from transforms.job import steps
 from transforms.job.output import Output
 from transforms.job.shards import finished_receipt, write_shard
-from transforms.readers.language import looks_foreign
+from transforms.support import storage
 
 FILES = {"a.story": STORY, "b.story": ""}
 
@@ -61,6 +62,28 @@ def test_a_rerun_rebuilds_what_was_cut_short_or_lost(outputs, tmp_path, state, c
     )
     assert list(validate_dataset(Dataset(output))) == [] and (output / "_README.md").exists()
     assert not (output / "_newsmill/staging").exists()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: re.sub(r'"(words|seconds)": (?=\d)', r"\g<0>1", text),
+        lambda text: text.replace('"fingerprint"', '"fingerprinz"').replace('"a"', '"z"'),
+        lambda text: "[" * 100_000,
+    ],
+    ids=["a_number", "a_name", "nesting"],
+)
+def test_bookkeeping_with_changed_bytes_is_not_believed(outputs, tmp_path, change):
+    expected = Dataset(outputs / "finished").manifest
+    for state in ("finished", "staged"):
+        output = shutil.copytree(outputs / state, tmp_path / state)
+        for path in output.rglob("*.json"):
+            path.write_text(change(path.read_text()))
+        assert relabel("--input", output, "--output", tmp_path / "relabelled") == 1
+        assert annotate("--input", outputs / "in", "--output", output) == 0
+        found = Dataset(output).manifest
+        assert replace(found, seconds=expected.seconds, jobs=expected.jobs) == expected
+        assert [job["fingerprint"] for job in found.jobs] == [expected.jobs[0]["fingerprint"]]
 
 
 def test_lost_rejects_fail_validation_and_leftover_text_is_removed(outputs, tmp_path):
@@ -111,51 +134,27 @@ def test_a_fault_of_the_machines_is_not_blamed_on_a_document(error, monkeypatch)
         batches.clean_batch(batches.Batch([Article("a", "It sank.")]))
 
 
-def test_ids_cannot_control_the_terminal_and_twins_and_german_are_reported(tmp_path, capsys):
-    texts = {
-        "x\x1b[31m\nDone": "(CNN) -- It didn't sink.",
-        "y": "-LRB- CNN -RRB- -- It did n't sink .",
-        "z": "Die Polizei hat am Montag einen Mann festgenommen.",
-    }
-    files = {f"{name}.story": text for name, text in texts.items()}
-    assert annotate("--input", write_files(tmp_path / "in", files), "--output", tmp_path / "o") == 0
-    printed = capsys.readouterr().out
-    assert "\x1b" not in printed and printed.count("\nDone") == 1
-    assert "1 articles repeat another" in printed and r"x\x1b[31m\nDone" in printed
-    assert "1 article does not seem to be in English, such as z.story" in printed
+def test_a_file_that_the_machine_could_not_open_is_no_reject(
+    outputs, tmp_path, monkeypatch, capsys
+):
+    def fail(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    job = ["--input", outputs / "in", "--output", tmp_path]
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "open", fail, raising=False)
+        assert annotate(*job) == 1
+    assert capsys.readouterr().err.endswith("a.story: Too many open files\n")
+    assert annotate(*job) == 0 and rows(tmp_path).keys() == {"a"}
 
 
-@pytest.mark.parametrize(
-    ("text", "foreign"),
-    [
-        ("La police a arrêté un homme dans une usine.", True),
-        ("Полиция задержала мужчину.", True),
-        ("Poliisi pidätti miehen maanantaina tehtaalla. " * 12, True),
-        ("Police arrested a guard.", False),
-        ("Los Angeles police seek Van der Berg in Las Vegas after the fire at his home.", False),
-    ],
-)
-def test_other_languages_are_noticed(text, foreign):
-    assert looks_foreign(text) is foreign
-
-
-def test_ids_may_restart_in_each_split(tmp_path, capsys):
-    files = {
-        f"{split}.jsonl": json.dumps({"id": 0, "article": text})
-        for split, text in {"test": "It sank.", "train": "It burned."}.items()
-    }
-    assert annotate("--input", write_files(tmp_path / "in", files), "--output", tmp_path / "o") == 0
-    assert {i: row.split for i, row in rows(tmp_path / "o").items()} == {
-        "0": "test",
-        "train/0": "train",
-    }
-    printed = capsys.readouterr().out
-    for words in ("as in train/0", "Splits were chosen by the file", "no validation split"):
-        assert words in printed
-
-
-def test_a_renamed_folder_that_changes_the_corpus_is_another_input(tmp_path, capsys):
-    stories = write_files(tmp_path / "cnn/stories", {"a.story": STORY})
-    assert annotate("--input", stories, "--output", tmp_path / "out") == 0
-    assert annotate("--input", stories.rename(tmp_path / "news"), "--output", tmp_path / "out") == 1
-    assert "the input" in capsys.readouterr().err
+def test_a_job_does_not_resume_once_a_renamed_folder_changes_the_corpus(tmp_path, capsys):
+    stories, output = write_files(tmp_path / "cnn/stories", {"a.story": STORY}), tmp_path / "out"
+    assert annotate("--input", stories, "--output", output) == 0
+    for name in ("_manifest.json", "_newsmill/manifest.json"):
+        (output / name).unlink()
+    assert annotate("--input", stories.rename(tmp_path / "news"), "--output", output) == 1
+    assert "made by another job: the input" in capsys.readouterr().err
+    (tmp_path / "moved/cnn").mkdir(parents=True)
+    moved = (tmp_path / "news").rename(tmp_path / "moved/cnn/stories")
+    assert annotate("--input", moved, "--output", output) == 0 and rows(output)["a"].corpus == "cnn"

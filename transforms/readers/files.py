@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 import pyarrow as pa
 
-from schemas.errors import NewsmillError
+from schemas.errors import NewsmillError, is_exhaustion
 from transforms.articles import MAX_FILE_BYTES, Article, Reason, Reject, vet
 from transforms.readers.decoding import DECOMPRESSION_ERRORS, decode, decompressed, name_as_text
 from transforms.readers.formats import FORMATS, NAME_A_FORMAT, Format, format_of
@@ -69,7 +69,8 @@ def documents_in(
     try:
         stream = content or storage.open_binary(file.path)
     except NewsmillError as error:
-        if not kind.document or storage.is_remote(file.path):  # There the cause may pass.
+        may_pass = storage.is_remote(file.path) or is_exhaustion(error.__cause__)
+        if may_pass or not kind.document:
             raise
         yield Found(Reject(name, Reason.UNREADABLE, str(error)), name, kind)
         return
