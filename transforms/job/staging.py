@@ -13,7 +13,6 @@ from transforms.job.repeats import text_key
 from transforms.job.shards import finished_receipt
 from transforms.job.units import unit_path, write_unit
 from transforms.readers.files import InputFile
-from transforms.readers.language import looks_foreign
 from transforms.readers.notes import Note, Notes
 from transforms.readers.reading import read_files
 from transforms.readers.split_lists import SplitLists
@@ -110,5 +109,3 @@ def _note_quality(article: Article, notes: Notes) -> None:
         notes.add(Note.LOWER_CASED, article.source)
     if looks_tokenised(article.text):
         notes.add(Note.TOKENISED, article.source)
-    if looks_foreign(article.text):
-        notes.add(Note.FOREIGN, article.source)

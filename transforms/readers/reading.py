@@ -9,6 +9,7 @@ from typing import IO
 
 from transforms.articles import MAX_FILE_BYTES, Article, Reject
 from transforms.readers.files import InputFile, documents_in
+from transforms.readers.language import looks_foreign
 from transforms.readers.listing import list_inputs
 from transforms.readers.names import TRAIN_AND_VALIDATION
 from transforms.readers.notes import Note, Notes
@@ -80,6 +81,8 @@ def read_file(
             trained = lists.splits_like(item.doc_id) & {"train", TRAIN_AND_VALIDATION}
             if method is Method.UNLISTED and trained:
                 notes.add(Note.UNLISTED, item.source)
+            if looks_foreign(item.text):
+                notes.add(Note.FOREIGN, item.source)
             yield replace(item, split=split), method
     if empty:
         notes.add(Note.EMPTY, file.name)
