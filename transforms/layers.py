@@ -1,11 +1,12 @@
 """Layers: users' own columns, computed inside the job."""
 
+import copy
 import importlib
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import pyarrow as pa
@@ -31,7 +32,9 @@ class Layer:
 
     def value(self, document: Document) -> Any:
         """The function's value as a reader will get it. Raises if it is not of the layer's type."""
-        return pa.array([self.function(document)], self.type)[0].as_py()
+        # Its own lists, so that a function that sorts or extends one does not change the row.
+        own = Document(**{f.name: copy.copy(getattr(document, f.name)) for f in fields(document)})
+        return pa.array([self.function(own)], self.type)[0].as_py()
 
 
 def load_layer(spec: str) -> Layer:

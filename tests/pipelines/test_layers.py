@@ -23,7 +23,7 @@ def fussy(document):
 
 FUSSY = Layer("count", pa.int32(), 1, fussy)
 BROKEN = Layer("count", pa.int32(), 1, lambda document: 1 / 0)
-SECOND = Layer("actors", pa.string(), 2, lambda document: document.doc_id)
+SECOND = Layer("actors", pa.string(), 2, lambda document: document.tokens.pop())
 CLASH = Layer("Text", pa.string(), 1, str)
 UNTYPED = Layer("words", int, 1, len)
 """
@@ -55,7 +55,7 @@ def test_the_manuals_layer_is_a_column_that_survives_relabelling(tmp_path, capsy
     assert "Layers were copied as they were: actors" in capsys.readouterr().out
     assert rows("kept")["a"].layers == document.layers
     assert relabel("--input", "out", "--output", "new", "--layer", "others:SECOND") == 0
-    assert rows("new")["a"].layers == {"actors": "a"}
+    assert rows("new")["a"].layers == {"actors": "."} and rows("new")["a"].tokens == document.tokens
 
     assert relabel("--input", "out", "--output", "new", "--overwrite", "--layer", "others:BROKEN")
     assert "All 3 documents were rejected" in capsys.readouterr().err and len(rows("new")) == 3
