@@ -43,6 +43,7 @@ def test_its_dataset_relabels_as_it_did(tmp_path):
     assert relabel("--input", DATASET, "--output", tmp_path, *flags) == 0
     assert list(validate_dataset(Dataset(tmp_path))) == [] and rejects(tmp_path) == rejects(DATASET)
     assert Dataset(tmp_path).manifest.models["annotated_by"] == "0.2.0"
+    assert "non-commercial. Parent scores **are in" in (tmp_path / "_README.md").read_text()
     assert stored("relabelled.json") == {
         doc_id: {
             "groups": [group.edus for group in document.oracle_groups],

@@ -58,7 +58,6 @@ def _card(manifest: Manifest) -> str:
     ]
     inputs = [entry["inputs"] for entry in manifest.jobs]
     sources = [path for i in inputs for path in [*i.get("annotated_from", []), *i["paths"]]]
-    left_out = "parents" in settings.get("skip", [])
     return Template(template).substitute(
         format_version=manifest.format_version,
         counts=_rows((name, f"{count:,}") for name, count in counts),
@@ -68,7 +67,24 @@ def _card(manifest: Manifest) -> str:
         models=_rows((name, _code(value)) for name, value in manifest.models.items()),
         # Only names: a card is published, and a path may say whose machine it was.
         inputs=", ".join(_code(path.rpartition("/")[2]) for path in sources) or "a Beam pipeline",
-        parents="were left out" if left_out else "**are in these shards**",
+        lineage=_lineage(manifest),
+    )
+
+
+def _lineage(manifest: Manifest) -> str:
+    """Rows outlive a release, and the terms of 0.2.0's tagger are stricter. Only it lists spaCy."""
+    if "tagger" in manifest.models and "spacy" not in manifest.models:
+        return (
+            "It also learned from model-labelled news, and its tags, parse and entities from "
+            "spaCy's `en_core_web_sm` (MIT, from OntoNotes 5)."
+        )
+    left_out = "parents" in manifest.settings.get("skip", [])
+    return (
+        f"These rows {'come' if 'spacy' in manifest.models else 'may come'} from a tagger like "
+        "release 0.2.0's, whose tags, parse and entities are those of spaCy's `en_core_web_sm` "
+        "(MIT, from OntoNotes 5). That release's subevent head learned from HiEve, and is under "
+        "CC BY-NC-SA 3.0: non-commercial. Parent scores "
+        f"{'were left out' if left_out else '**are in these shards**'}."
     )
 
 
