@@ -67,9 +67,11 @@ def write_units(job: Destination, items: Sequence[Document | Reject]) -> Iterato
         yield _write(job, [], rejects)
 
 
-def _write(job: Destination, documents: list[Document], rejects: list[Reject]) -> str:
+def _write(
+    job: Destination, documents: list[Document], rejects: list[Reject], group: int = 0
+) -> str:
     content = [[(d.doc_id, d.split, d.text) for d in documents], list(map(vars, rejects))]
-    name = job.unit_name(0, int(digest(content), 16))
+    name = job.unit_name(group, int(digest(content), 16))
     write_shard(job.output, Batch(documents, rejects, name), job.layer_columns)
     return name
 
@@ -80,22 +82,23 @@ def collect(job: Destination, names: Iterable[str]) -> None:
     if stored and stored.job(job.identity.fingerprint()):
         return  # This is a retry.
     census, units = IdCensus(), []
-    for name in sorted(names):
+    for place, name in enumerate(sorted(names), 1):
         if not (receipt := finished_receipt(job.output, name)):
             raise NewsmillError(f"{name} in {job.output.place} is lost. Run the pipeline again.")
         if shard := receipt.shard:
             ids = [census.admit(doc_id, shard.split, key) for doc_id, key in receipt.keys.items()]
             if ids != list(receipt.keys) or len(ids) < shard.rows:
                 row_ids = dict(zip(receipt.keys, ids, strict=True))
-                name = _without_repeats(job, read_rows(job.output.place, shard), row_ids)
+                name = _without_repeats(job, read_rows(job.output.place, shard), row_ids, place)
         units.append(Unit(name, (shard.rows if shard else 0) + sum(receipt.rejects.values()), 0))
     write_plan(job, Plan(units, {}, census.warnings(), 0))
     finish(job)
 
 
 def _without_repeats(
-    job: Destination, documents: list[Document], row_ids: dict[str, str | None]
+    job: Destination, documents: list[Document], row_ids: dict[str, str | None], place: int
 ) -> str:
+    """`place` joins the name, since a unit that came three times leaves equal rejects twice."""
     kept, rejects = [], []
     for document in documents:
         if row_id := row_ids.pop(document.doc_id, None):
@@ -105,4 +108,4 @@ def _without_repeats(
             rejects.append(
                 Reject(document.source or "", Reason.REPEATED_ID, detail, document.doc_id)
             )
-    return _write(job, kept, rejects)
+    return _write(job, kept, rejects, place)
