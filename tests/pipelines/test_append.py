@@ -8,9 +8,12 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
+from models.common.examples import ExampleRecipe, Examples
+from models.common.shards import Shards
 from schemas import Dataset, validate_dataset
 from tests.jobs import annotate, rejects, relabel, rows, shard_times, write_files
 from transforms.job import shards
+from transforms.support import storage
 
 
 def table(**texts):
@@ -70,6 +73,24 @@ def test_appending_adds_rows_and_neither_reads_nor_touches_old_shards(run, monke
     done = contents(run.output)
     for again in (["week2.jsonl", "--append"], ["week1.jsonl", "--append"], ["week1.jsonl"]):
         assert "Already complete" in run(*again)[1] and contents(run.output) == done
+
+
+def test_a_trainer_prepares_only_the_new_rows(run, tmp_path):
+    prepared = []
+    recipe = ExampleRecipe({}, lambda row: prepared.append(row.doc_id) or [{"size": 1}], "a row")
+    assert len(Examples(Shards(str(run.output)), "train", recipe, tmp_path / "cache")) == 2
+    run("week2.jsonl", "--append")
+    assert len(Examples(Shards(str(run.output)), "train", recipe, tmp_path / "cache")) == 4
+    assert prepared == list("abcd")
+
+
+def test_a_remote_dataset_is_made_grown_and_checked_with_no_download(s3, first_week, monkeypatch):
+    read, real, output = [], storage.read_bytes, "s3://bkt/weekly"
+    monkeypatch.setattr(storage, "read_bytes", lambda path: read.append(path) or real(path))
+    for feed, *flags in [["week1.jsonl"], *[["week2.jsonl", "--append"]] * 2]:
+        assert annotate(*s3, "--input", first_week / feed, "--output", output, *flags) == 0
+    assert f"{output}/_manifest.json" in read and not any(".parquet" in path for path in read)
+    assert list(validate_dataset(Dataset(output))) == [] and rows(output).keys() == set("abcd")
 
 
 def test_each_input_repairs_its_own_share(run):

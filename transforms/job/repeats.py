@@ -26,7 +26,7 @@ class IdCensus:
 
     taken: set[str] = field(default_factory=set)  # The ids of the dataset that is appended to.
     _seen: dict[str, tuple[str, str]] = field(default_factory=dict)  # Each one's split and text.
-    _known: int = 0
+    _known: list[str] = field(default_factory=list)
     _repeated: int = 0
     _qualified: list[str] = field(default_factory=list)
 
@@ -40,7 +40,7 @@ class IdCensus:
         if first_split != split and first_key != key:
             row_id = qualified_id(split, doc_id)
         if row_id in self.taken:
-            self._known += 1
+            self._known.append(row_id)
         elif row_id in self._seen:
             self._repeated += 1
         else:
@@ -54,8 +54,8 @@ class IdCensus:
         warnings = []
         if self._known:
             warnings.append(
-                f"{self._known:,} documents have an id that the dataset already had, and were "
-                "left out."
+                f"{len(self._known):,} documents have an id that the dataset already had, such as "
+                f"{self._known[0]}, and were left out."
             )
         if self._repeated:
             warnings.append(
