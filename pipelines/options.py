@@ -114,7 +114,7 @@ def add_label_flags(parser: argparse.ArgumentParser) -> None:
 
 def label_choices(flags: argparse.Namespace) -> dict[str, Any]:
     """The label flags that were given."""
-    given = {name: getattr(flags, name) for name in vars(LabelSettings())}
+    given = {name: getattr(flags, name, None) for name in vars(LabelSettings())}
     return {name: value for name, value in given.items() if value is not None}
 
 
