@@ -29,8 +29,8 @@ def complete(
     `staged` holds the JSON that the job's source expects to find among its staging files.
     """
     job = replace(job, max_reject_rate=flags.max_reject_rate)
+    job = as_append(job) if flags.append else job
     with job.output.locked():
-        job = as_append(job) if flags.append else job
         running.check_idle(job, options, flags.overwrite)
         claimed, seconds = claim_output(job, flags.overwrite), None
         if isinstance(claimed, Manifest):
