@@ -1,7 +1,7 @@
 """What the command says once a dataset is finished."""
 
 from schemas.manifest import REJECTS_FOLDER, Manifest
-from schemas.terminal import printable
+from schemas.terminal import counted, printable
 from transforms.job.card import CARD_NAME, card_path
 from transforms.job.job import Job
 from transforms.readers.splits import describe_methods
@@ -27,10 +27,11 @@ def summarise(manifest: Manifest, job: Job, seconds: float | None) -> str:
     if rejects:
         lines.append(f"Rejects are listed in {root}/{REJECTS_FOLDER}")
     state = "Already complete" if seconds is None else f"Done in {seconds:,.0f} s"
-    size = f"{manifest.words:,} words and {manifest.events:,} events"
-    lines.append(f"{state}: {size} in {len(manifest.shards):,} shards in {root}")
+    size = f"{counted(manifest.words, 'word')} and {counted(manifest.events, 'event')}"
+    lines.append(f"{state}: {size} in {counted(len(manifest.shards), 'shard')} in {root}")
     return "\n".join(map(printable, filter(None, lines)))
 
 
 def _outcome(read: int, rejects: int) -> str:
-    return f"{read:,} documents: {read - rejects:,} rows and {rejects:,} rejects"
+    rows = counted(read - rejects, "row")
+    return f"{counted(read, 'document')}: {rows} and {counted(rejects, 'reject')}"

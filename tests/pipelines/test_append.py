@@ -63,7 +63,7 @@ def test_appending_adds_rows_and_neither_reads_nor_touches_old_shards(run, monke
     monkeypatch.setattr(shards, "read_shard", None)
     status, printed = run("week2.jsonl", "--append")
     manifest = Dataset(run.output).manifest
-    assert status == 0 and "this one gave 3 documents: 2 rows and 1 rejects" in printed
+    assert status == 0 and "this one gave 3 documents: 2 rows and 1 reject\n" in printed
     assert before.items() < shard_times(run.output).items()
     assert_sound(run.output, "abcd")
     assert rows(run.output)["b"].text == "Police arrested a guard."
@@ -120,7 +120,7 @@ def test_a_relabelled_dataset_grows_even_without_its_bookkeeping(run, tmp_path):
         ("week2.jsonl", ["--append", "--no_clean"], "no_clean was false, now true"),
         ("week2.jsonl", ["--append", "--keep_columns", "id"], 'keep_columns was [], now ["id"]'),
         ("week2.jsonl", ["--overwrite", "--article_column=body"], "no column 'body'"),
-        ("blank.jsonl", ["--overwrite"], "All 1 documents were rejected"),
+        ("blank.jsonl", ["--overwrite"], "The one document was rejected"),
         ("blank.jsonl", ["--append"], "was left as it was"),
         ("out/train", ["--overwrite", "--article_column=text"], "lies in"),
         ("link", ["--overwrite", "--article_column=text"], "lies in"),
@@ -136,9 +136,11 @@ def test_a_job_that_fails_leaves_the_dataset_as_it_was(run, tmp_path, feed, flag
     assert "Already complete" in run("week1.jsonl")[1]
 
 
-def test_appending_needs_a_finished_dataset(run):
+def test_appending_needs_a_finished_dataset(run, tmp_path):
     (run.output / "_manifest.json").unlink()
     assert "needs a finished dataset" in run("week2.jsonl", "--append")[1]
+    run.output = tmp_path / "mistyped"
+    assert run("week2.jsonl", "--append")[0] == 1 and not run.output.exists()
 
 
 @pytest.mark.parametrize(("flag", "ids"), [("--append", "abcd"), ("--overwrite", "bcd")])

@@ -91,7 +91,7 @@ def test_ids_cannot_control_the_terminal_and_twins_and_german_are_reported(run):
     files = {f"{name}.story": text for name, text in texts.items()}
     _, printed = run(files)
     assert "\x1b" not in printed and printed.count("\nDone") == 1
-    assert "1 articles repeat another" in printed and r"x\x1b[31m\nDone" in printed
+    assert "1 article repeats another" in printed and r"x\x1b[31m\nDone" in printed
     assert "1 article does not seem to be in English, such as z.story" in printed
 
 

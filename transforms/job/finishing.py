@@ -79,7 +79,11 @@ def too_many_rejects(job: Destination, entry: dict[str, Any]) -> str | None:
     rejects, rate = sum(entry["rejects"].values()) - job.inherited_rejects, job.max_reject_rate
     repeats = 0 if job.inherited_rejects else entry["rejects"].get(Reason.REPEATED_ID, 0)
     if read and rejects == read and not repeats:
-        return f"All {read:,} documents were rejected."
+        return (
+            f"All {read:,} documents were rejected."
+            if read > 1
+            else "The one document was rejected."
+        )
     if rate is None:
         rate, rejects = _DEFAULT_REJECT_RATE, rejects - repeats  # Each repeat has a row.
         if rejects <= _DEFAULT_FREE_REJECTS:

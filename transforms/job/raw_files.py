@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from schemas.errors import NewsmillError
 from schemas.manifest import RELEASE
+from schemas.terminal import counted
 from transforms.articles import Article
 from transforms.batches import Batch
 from transforms.job.claiming import refuse_inputs_in, stored_manifest
@@ -35,10 +36,10 @@ _STORY_CHARS = 4000
 _COMPRESSED = (".gz", ".tgz", ".zst", ".zip", ".bz2", ".xz", ".parquet", ".pq")
 _GROUP_FILES, _GROUP_BYTES = 5000, 32 * 2**20
 _METHOD_WARNINGS = {
-    Method.HASH: "{:,} articles were split by a hash of their id. This is not the official split: "
-    "pass --split_lists for that.",
-    Method.DATE: "{:,} NYT articles were split by date. This is not the official split of any "
-    "paper: pass --split_lists for one.",
+    Method.HASH: "{} split by a hash of the id. This is not the official split: pass "
+    "--split_lists for that.",
+    Method.DATE: "{} split by NYT's date. This is not the official split of any paper: pass "
+    "--split_lists for one.",
 }
 
 
@@ -131,7 +132,9 @@ class RawFiles:
         if not units:
             paths = ", ".join(job.identity.inputs["paths"])
             raise NewsmillError(" ".join([f"There are no documents in {paths}.", *warnings]))
-        warnings += [text.format(n) for m, text in _METHOD_WARNINGS.items() if (n := methods[m])]
+        for method, text in _METHOD_WARNINGS.items():
+            if count := methods[method]:
+                warnings.append(text.format(counted(count, "article was", "articles were")))
         used = methods[Method.LIST] or methods[Method.UNLISTED]
         unseen.difference_update(map(list_key, census.taken))
         if unseen and (used or lists.named_by_user) and not job.settings.limit:

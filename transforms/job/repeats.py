@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from schemas.terminal import counted
 from transforms.job.units import qualified_id
 
 _EXAMPLES = 100
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
-SAME_ARTICLE = "articles repeat another under a different id"
+SAME_ARTICLE = "another under a different id"
 
 
 def text_key(text: str) -> str:
@@ -54,17 +55,17 @@ class IdCensus:
         warnings = []
         if self._known:
             warnings.append(
-                f"{len(self._known):,} documents have an id that the dataset already had, such as "
-                f"{self._known[0]}, and were left out."
+                f"Left out {counted(len(self._known), 'document')} with an id that the dataset "
+                f"already had, such as {self._known[0]}."
             )
         if self._repeated:
-            warnings.append(
-                f"{self._repeated:,} documents repeat an id. The first of each was kept."
-            )
+            count = counted(self._repeated, "document repeats", "documents repeat")
+            warnings.append(f"{count} an id. The first of each was kept.")
         if self._qualified:
+            count = counted(len(self._qualified), "document has", "documents have")
             warnings.append(
-                f"{len(self._qualified):,} documents have an id that another split uses for "
-                f"another article, so theirs begins with their split, as in {self._qualified[0]}."
+                f"{count} an id that another split uses for another article. Such an id gets its "
+                f"split in front, as in {self._qualified[0]}."
             )
         return warnings
 
@@ -87,8 +88,9 @@ def same_articles(rows: Iterable[tuple[str, str, str]]) -> tuple[dict[str, Any],
         "same_article_across_splits": crossing,
         "examples": copies[:_EXAMPLES],
     }
+    count = counted(len(copies), "article repeats", "articles repeat")
     return account, [
-        f"{len(copies):,} {SAME_ARTICLE}, {crossing:,} of them across splits, such as "
+        f"{count} {SAME_ARTICLE}, {crossing:,} of them across splits, such as "
         f"{' and '.join(copy['ids'])}. All were kept."
         for copy in copies[:1]
     ]
