@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import shutil
+import struct
 import tarfile
 import tempfile
 import zipfile
@@ -32,6 +33,7 @@ DAMAGE: tuple[type[Exception], ...] = (
     tarfile.TarError,
     zipfile.BadZipFile,
     pa.ArrowException,
+    struct.error,
     UnicodeError,
 )
 MAX_ARCHIVE_DEPTH = 3

@@ -15,6 +15,7 @@ from schemas import NewsmillError
 from tests.jobs import write_files
 from transforms.readers.dates import parse_date
 from transforms.readers.decoding import decompressed, lines
+from transforms.readers.formats.sizes import cell_sizes
 from transforms.readers.notes import Notes
 from transforms.readers.reading import read_articles
 from transforms.readers.saved_summaries import summary_sentences
@@ -186,9 +187,58 @@ def test_equal_huge_cells_are_rejected_a_few_at_a_time(tmp_path):
     assert found[-1].text == "Small." and held < 200 * 10**6
 
 
-def test_a_list_cell_that_unpacks_too_far_is_refused(read):
-    with pytest.raises(NewsmillError, match=r"t\.parquet: the column 'article.*unpacks to"):
-        read("t.parquet", parquet(article=[["w" * 10**7]]))
+def repeating(text, *counts):
+    """A column of lists that hold one stored text many times."""
+    items = pa.DictionaryArray.from_arrays(np.zeros(sum(counts), np.int32), [text])
+    return pa.table({"article": pa.ListArray.from_arrays(np.cumsum([0, *counts]), items)})
+
+
+def arrow(table, layout, compression):
+    sink, options = io.BytesIO(), pa.ipc.IpcWriteOptions(compression=compression)
+    with layout(sink, table.schema, options=options) as writer:
+        writer.write(table)
+    return sink.getvalue()
+
+
+def test_a_list_that_repeats_a_text_too_often_is_rejected_or_refused(read):
+    def saved(count):
+        sink = io.BytesIO()
+        pq.write_table(repeating("w" * 10**4, 1, count, 1), sink, store_schema=False)
+        return sink.getvalue()
+
+    vast = arrow(repeating("w" * 10**4, 1, 10**6, 1), pa.ipc.new_file, None)
+    for name, content in (("t.parquet", saved(10**3)), ("t.arrow", vast)):
+        first, reject, last = read(name, content)
+        assert (first.text, reject.reason, last.text) == ("w" * 10**4, "too_large", "w" * 10**4)
+    with pytest.raises(NewsmillError, match=r"t\.parquet: the column 'article.*a list of 200,"):
+        read("t.parquet", saved(2 * 10**4))
+
+
+@pytest.mark.parametrize("layout", [pa.ipc.new_file, pa.ipc.new_stream])
+def test_a_compressed_arrow_batch_is_read_unless_it_unpacks_too_far(read, layout):
+    for compression in ("lz4", "zstd"):
+        found = read("t.arrow", arrow(repeating("It fell.", 2), layout, compression))
+        assert [article.text for article in found] == ["It fell.\n\nIt fell."]
+    vast = pa.table({"article": pa.repeat("w" * 10**5, 1500)})
+    with pytest.raises(NewsmillError, match=r"t\.arrow: a batch unpacks to 150,"):
+        read("t.arrow", arrow(vast, layout, "zstd"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind"),
+    [
+        ("w" * 99, pa.large_string()),
+        ("w" * 99, pa.string_view()),
+        ("w" * 99, pa.dictionary(pa.int8(), pa.string())),
+        (["w" * 50] * 2, pa.large_list(pa.string())),
+        (["w" * 50] * 2, pa.list_(pa.string(), 2)),
+        ([("k", "w" * 99)], pa.map_(pa.string(), pa.string())),
+        ({"a": ["w" * 99]}, pa.struct({"a": pa.list_(pa.string())})),
+    ],
+)
+def test_a_cell_of_any_type_is_measured(cell, kind):
+    empty, full = cell_sizes(pa.array([cell, None, cell], kind).slice(1))
+    assert empty < 10 and 99 <= full < 120
 
 
 def test_a_format_may_be_named_for_any_file(read, monkeypatch):
