@@ -2,13 +2,20 @@ import itertools
 from collections import Counter
 from fractions import Fraction
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.tokenizers import DefaultTokenizer
 
 from schemas import OracleGroup
 from tests.jobs import STORIES
-from transforms.labelling.oracles import edu_oracle, pair_oracle, sentence_oracle
+from transforms.labelling.oracles import (
+    MAX_GROUP_EDUS,
+    MAX_ORACLE_SENTENCES,
+    edu_oracle,
+    pair_oracle,
+    sentence_oracle,
+)
 from transforms.labelling.rouge import rouge_tokens
 
 units = st.lists(st.lists(st.sampled_from("abcdef"), max_size=6), max_size=7)
@@ -111,3 +118,20 @@ def test_the_pair_oracle_finds_a_late_pair_in_a_long_article():
 @given(units, units)
 def test_with_reuse_each_group_is_chosen_as_if_it_were_first(edus, summary):
     assert edu_oracle(edus, summary, reuse=True) == [edu_oracle(edus, [s])[0] for s in summary]
+
+
+@pytest.mark.parametrize("oracle", [edu_oracle, pair_oracle])
+def test_a_vast_document_is_searched_by_the_summarys_rarest_words(oracle):
+    edus = [["the", "x", "y", "z"]] * 20_000 + [["the", "pier"], ["fell"]]
+    summary = [["the", "pier", "fell"]] + [["the", "end"] * 50] * 20
+    groups = oracle(edus, summary)
+    assert groups[0] == OracleGroup([20_000, 20_001], [2, 1], 1.0)
+    used = [index for group in groups for index in group.edus]
+    assert all(group.edus for group in groups) and len(used) == len(set(used))
+
+
+def test_a_group_and_the_sentence_oracle_stop_at_their_limits():
+    words = [str(number) for number in range(MAX_ORACLE_SENTENCES + 5)]
+    singles = [[word] for word in words]
+    assert edu_oracle(singles[:60], [words[:60]])[0].edus == list(range(MAX_GROUP_EDUS))
+    assert sentence_oracle(singles, [words]) == list(range(MAX_ORACLE_SENTENCES))
