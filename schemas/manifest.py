@@ -84,8 +84,9 @@ class Manifest:
     @classmethod
     def from_fields(cls, fields: Any) -> "Manifest":
         """The manifest in parsed JSON. Raises `KeyError` or `TypeError` if there is none."""
-        shards = [Shard(**_typed(Shard, shard)) for shard in fields["shards"]]
-        return cls(**_typed(cls, fields) | {"shards": shards})
+        known = _typed(cls, fields)
+        known["shards"] = [Shard(**_typed(Shard, shard)) for shard in known["shards"]]
+        return cls(**known)
 
 
 @functools.cache

@@ -49,8 +49,9 @@ class Identity:
 
     def _choices(self) -> dict[str, Any]:
         """A setting that an earlier release lacked counts as its default."""
-        choices = JobSettings().describe() | self.settings | self.models
-        choices |= {f"layer {name}": layer for name, layer in choices.pop("layers").items()}
+        choices: dict[str, Any] = JobSettings().describe() | self.settings | self.models
+        layers = choices.pop("layers")
+        choices |= {f"layer {name}": layer for name, layer in layers.items()}
         as_stored: dict[str, Any] = json.loads(json.dumps(choices))
         return as_stored
 

@@ -19,7 +19,8 @@ from typing import IO, NamedTuple, TypeVar
 from schemas.errors import NewsmillError
 from transforms.support import clouds
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _REQUESTS_AT_ONCE = 8  # Both clouds' clients keep ten connections.
 
 
