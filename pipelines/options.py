@@ -60,7 +60,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("annotation").add_argument
     add("--event_frames", metavar="FILE", help="keep only events with these frames, one a line")
-    add("--keep_light_verbs", action="store_true", help="keep events such as be, take and say")
+    add("--keep_light_verbs", action="store_true", help="keep events such as make, take and say")
     add(
         "--skip",
         choices=["parents"],
