@@ -123,18 +123,23 @@ def time_sizes(stage: str, shape: str) -> list[float]:
     return seconds
 
 
-def run_capped(stage: str, shape: str, seconds: int) -> tuple[list[float], int] | None:
-    """A child's times and peak bytes, or None if it passed a cap or failed."""
+def run_capped(stage: str, shape: str, seconds: int) -> tuple[list[float], int] | str:
+    """A child's times and peak bytes, or why it has none."""
     command = [sys.executable, "-m", "benchmarks.limits", "--child", stage, shape]
     child = psutil.Popen(command, stdout=subprocess.PIPE)
+    fault = "failed"
     while child.poll() is None:
         with contextlib.suppress(psutil.Error):
-            if child.memory_info().rss > MAX_BYTES or sum(child.cpu_times()[:2]) > seconds:
+            slow = sum(child.cpu_times()[:2]) > seconds
+            if slow or child.memory_info().rss > MAX_BYTES:
+                fault = f"past {seconds} s" if slow else "past 1 GB"
                 child.kill()
         time.sleep(0.05)
     output = child.communicate()[0]
-    times, peak = json.loads(output) if child.returncode == 0 else ([], MAX_BYTES)
-    return (times, peak) if peak < MAX_BYTES else None
+    if child.returncode:
+        return fault
+    times, peak = json.loads(output)
+    return (times, peak) if peak < MAX_BYTES else "past 1 GB"
 
 
 def main() -> int:
@@ -156,14 +161,15 @@ def main() -> int:
     status = 0
     for stage in flags.stages:
         for shape in flags.shapes:
-            if result := run_capped(stage, shape, flags.seconds):
+            result = run_capped(stage, shape, flags.seconds)
+            if isinstance(result, str):
+                status, cells = 1, f"{result} | | | |"
+            else:
                 (small, large, reject), peak = result
                 growth = large / SIZES[1] / (small / SIZES[0])
                 cells = (
                     f"{small:.2f} | {large:.2f} | {growth:.1f} | {peak / 1e6:.0f} | {reject:.3f}"
                 )
-            else:
-                status, cells = 1, "past a cap, or failed | | | |"
             print(f"| {stage} | {shape} | {cells} |", flush=True)
     return status
 
