@@ -1,6 +1,7 @@
 import gzip
 import os
 import shutil
+import sys
 
 import pytest
 from filelock import FileLock
@@ -125,3 +126,15 @@ def s3():
             patch.setenv(f"AWS_{name}", value)
         boto3.client("s3").create_bucket(Bucket="bkt")
         yield [f"--s3_{name.lower()}={value}" for name, value in variables.items()]
+
+
+@pytest.fixture
+def user_layer(tmp_path, monkeypatch):
+    """Works from `tmp_path/project`, which has a layer in two modules, and namesakes of ours."""
+    from tests.jobs import USER_PROJECT, write_files
+
+    monkeypatch.chdir(write_files(tmp_path / "project", USER_PROJECT))
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    yield "mine:LENGTH"
+    for name in ("mine", "layer_helper"):
+        sys.modules.pop(name, None)

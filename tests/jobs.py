@@ -18,6 +18,24 @@ from schemas import read_documents
 ROOT = Path(__file__).parent.parent
 STORIES = [path.read_bytes() for path in sorted(Path(SAMPLE).glob("*.story"))]
 STORY = "A fire destroyed a mill on Monday.\n\nPolice arrested a guard.\n\n@highlight\n\nMill burns"
+USER_PROJECT = {
+    "mine.py": """
+import pyarrow as pa
+from layer_helper import length
+from transforms.layers import Layer
+
+LENGTH = Layer("length", pa.int32(), "1", length)
+""",
+    "layer_helper.py": """
+import sys
+
+def length(document):
+    unused = {"boto3", "google.auth", "pandas", "scipy", "torch"} & sys.modules.keys()
+    print(f"Measuring, with {sorted(unused)}\\n", end="", file=sys.stderr)
+    return len(document.text)
+""",
+    **{f"{name}.py": "raise SystemExit('shadowed')" for name in ("models", "transforms")},
+}
 
 
 def tar_bytes(members, mode="w:gz"):

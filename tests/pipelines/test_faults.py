@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -55,12 +56,15 @@ def test_a_stopped_job_leaves_no_process_and_resumes(
         wait_for(lambda: shard_times(output) or driver.poll() is not None)
         workers = psutil.Process(driver.pid).children()
         os.killpg(driver.pid, signal.SIGSTOP)  # Hold it still, so that it cannot finish first.
+        sockets = [c for p in (psutil.Process(driver.pid), *workers) for c in p.net_connections()]
         rival = annotate(*flags)
         fault(driver, workers)
         os.killpg(driver.pid, signal.SIGCONT)
         printed = driver.communicate(timeout=120)[0]
     assert rival == 1 and "Another job is writing" in capsys.readouterr().err
     assert len(workers) == 2 and driver.returncode == status
+    hosts = {c.laddr.ip.removeprefix("::ffff:") for c in sockets if c.status == psutil.CONN_LISTEN}
+    assert hosts and hosts <= {"127.0.0.1", "::1"}
     assert message in printed and "Traceback" not in printed, printed
     wait_for(lambda: all(map(is_gone, workers)))
     assert_resumes(archive, output, expected)
@@ -78,7 +82,7 @@ def test_a_disk_that_fills_at_any_write(sample_output, tmp_path, monkeypatch, ca
         patch.setattr(os, "fsync", fsync)
         assert annotate("--output", tmp_path) == 1
     assert f"error: Cannot write {tmp_path}" in (printed := capsys.readouterr().err)
-    assert "No space left on device" in printed
+    assert printed.endswith("No space left on device\n")
     assert not list(tmp_path.glob("_newsmill/staging/tmp/*"))
     assert_resumes(SAMPLE, tmp_path, rows(sample_output))
 
@@ -94,6 +98,7 @@ def test_an_error_in_a_worker_is_one_line(corpus, tmp_path):
 
 def test_two_workers_on_a_terminal_in_an_ascii_locale_with_spaces_in_paths(corpus, tmp_path):
     archive, expected = corpus
+    archive = shutil.copy(archive, tmp_path)  # Rows' sources start where the inputs' paths part.
     (tmp_path / "my env").symlink_to(sys.prefix)
     extra = write_files(tmp_path / "caf\u00e9 news", {"zo\u00eb.story": STORY})
     python = tmp_path / "my env" / Path(sys.executable).relative_to(sys.prefix)
@@ -112,3 +117,14 @@ def test_two_workers_on_a_terminal_in_an_ascii_locale_with_spaces_in_paths(corpu
     assert "61 of 61 documents" in shown and "left" in shown
     found = rows(tmp_path / "out")
     assert found.pop("zo\u00eb").events and found == expected
+
+
+def test_workers_are_lean_find_a_layer_and_keep_their_stderr(user_layer, tmp_path):
+    stories = write_files(tmp_path / "in", {"a.story": STORY})
+    command = [sys.executable, "-P", "-m", "newsmill", "annotate", "--direct_num_workers=2"]
+    flags = ["--input", stories, "--output", tmp_path / "out", "--layer", user_layer]
+    variables = os.environ | {"PYTHONPATH": str(ROOT)}
+    job = subprocess.run([*command, *flags], env=variables, capture_output=True, text=True)
+    assert job.returncode == 0 and "Measuring, with []" in job.stderr, job.stderr
+    (row,) = rows(tmp_path / "out").values()
+    assert row.layers == {"length": len(row.text)}
