@@ -26,7 +26,7 @@ extras=$(printf '%s\n' "${missing[@]}" | sed '/^base$/d' | paste -sd, -)
 echo "Installing newsmill${extras:+[$extras]} into $venv. This takes a few minutes, once." >&2
 if [[ ,$extras, =~ ,(train|dev), && $(uname) == Linux && ! -e $venv/bin/torchrun ]]; then
   echo "PyPI's PyTorch brings several GB of CUDA. To avoid that, first run: $venv/bin/pip install" \
-    "-c $root/constraints.txt torch --index-url https://download.pytorch.org/whl/cpu" >&2
+    "--no-deps -c $root/constraints.txt torch --index-url https://download.pytorch.org/whl/cpu" >&2
 fi
 (cd "$root" && "$venv/bin/python" -m pip install --quiet --constraint constraints.txt \
   --editable ".${extras:+[$extras]}") >&2
