@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from tqdm import tqdm
 
 from schemas.errors import NewsmillError
+from schemas.terminal import counted
 from transforms.job.job import Job
 from transforms.job.planning import Plan, read_plan
 from transforms.support import storage
@@ -26,7 +27,7 @@ def show_progress(job: Job) -> Iterator[None]:
     """Draws a bar on a terminal, and logs a line now and then anywhere else."""
     stop = threading.Event()
     thread = threading.Thread(target=_watch, args=(job, stop), daemon=True)
-    logger.info("Reading %s input files", f"{job.identity.inputs['files']:,}")
+    logger.info("Reading %s", counted(job.identity.inputs["files"], "input file"))
     thread.start()
     try:
         yield
@@ -48,7 +49,7 @@ def _watch(job: Job, stop: threading.Event) -> None:
     for warning in plan.warnings if total > _LONG_JOB_DOCUMENTS else []:
         logger.warning("warning: %s", warning)
     verb, resumed = job.source.verb, f", {before:,} done already"
-    logger.info("%s %s documents%s", verb, f"{total:,}", resumed * bool(before))
+    logger.info("%s %s%s", verb, counted(total, "document"), resumed * bool(before))
     began = logged = time.monotonic()
     terminal, names, done = sys.stderr.isatty(), earlier, before
     with tqdm(
