@@ -1,13 +1,14 @@
 """`--runner DaskRunner`: a cluster that the user has started, with newsmill on every machine."""
 
-import importlib
+import contextlib
+import importlib.util
 import logging
 import os
 import pkgutil
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,20 +31,20 @@ logger = logging.getLogger(__name__)
 
 def check(
     options: PipelineOptions,
-    paths: Sequence[str],
+    inputs: Sequence[str],
+    output: str,
     settings: AnnotationSettings,
     layers: Sequence[str],
 ) -> None:
     """Sends the user's layers to the workers, and fails on what any of them lacks."""
     files = user_code.collect(layers).files
-    paths = [*paths, *filter(None, [settings.srl_archive])]
-    paths = [path for path in paths if storage.is_remote(path) or os.path.exists(path)]
+    paths = [*map(_existing_part, [*inputs, *filter(None, [settings.srl_archive])])]
     versions = {layer: _version(layer) for layer in layers}
-    with _connect(options) as client:
+    with _connect(options) as client, _marked(output) as mark:
         try:
             if files:
                 client.register_plugin(_Modules(files))
-            needs = RELEASE, paths, settings, versions
+            needs = RELEASE, [*paths, mark], settings, versions
             problems = client.run(_check_here, *needs, on_error="return")
         except Exception as error:  # Whatever unpickling our code raised there.
             raise NewsmillError(f"Is newsmill {RELEASE} on all the cluster? {error!r}") from error
@@ -92,6 +93,23 @@ def _connect(options: PipelineOptions) -> distributed.Client:
         raise NewsmillError(f"Cannot reach the cluster: {error}") from error
 
 
+def _existing_part(path: str) -> str:
+    """A local path as far as it exists, since it may be a glob or yet to be made."""
+    if storage.is_remote(path):
+        return path
+    return str(next(part for part in (Path(path), *Path(path).parents) if part.exists()))
+
+
+@contextlib.contextmanager
+def _marked(output: str) -> Iterator[str]:
+    """A path that a worker sees only if it shares the output's disk, and not just its name."""
+    if storage.is_remote(output):
+        yield output
+        return
+    with tempfile.NamedTemporaryFile(dir=_existing_part(output), prefix=".newsmill-") as mark:
+        yield mark.name
+
+
 def _version(layer: str) -> str:
     return str(pkgutil.resolve_name(layer).version)
 
@@ -110,6 +128,8 @@ def _check_here(
     for layer, version in layers.items():
         if _version(layer) != version:
             raise NewsmillError(f"it has version {_version(layer)} of {layer}, not {version}.")
+    if settings.srl_archive and not importlib.util.find_spec("torch"):
+        raise NewsmillError("--srl_archive needs the `train` extra there too.")
     check_device(settings)
 
 

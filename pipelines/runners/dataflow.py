@@ -135,6 +135,9 @@ def _fill_in_defaults(options: PipelineOptions, job: Job) -> None:
     # Annotation is bound by the processor, so more threads would only queue and hold memory.
     debug = options.view_as(beam_options.DebugOptions)
     debug.number_of_worker_harness_threads = debug.number_of_worker_harness_threads or 1
+    # No step needs the submitting script, whose globals Beam would pickle for every worker to load.
+    setup = options.view_as(beam_options.SetupOptions)
+    setup.save_main_session = bool(setup.save_main_session)
 
 
 def _ship_packages(options: PipelineOptions, job: Job, folder: Path) -> None:

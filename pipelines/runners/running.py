@@ -48,15 +48,15 @@ def check(
     """Fails at once on what would otherwise fail in a worker. Call it before using storage."""
     FileSystems.set_options(options)
     settings = settings or AnnotationSettings()
-    paths = [*inputs, output, *filter(None, [settings.tagger])]
+    inputs = [*inputs, *filter(None, [settings.tagger])]
     if _kind(options) == "direct":
         local.check_device(settings)
     elif _kind(options) == "dataflow":
-        dataflow.check(options, paths, settings, layers)
+        dataflow.check(options, [*inputs, output], settings, layers)
     else:
         from pipelines.runners import dask_cluster  # Needs the dask extra.
 
-        dask_cluster.check(options, paths, settings, layers)
+        dask_cluster.check(options, inputs, output, settings, layers)
 
 
 def check_idle(job: Job, options: PipelineOptions, overwrite: bool) -> None:

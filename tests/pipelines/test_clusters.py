@@ -1,6 +1,7 @@
 """Dask and cloud storage, against servers that the tests start on loopback."""
 
 import contextlib
+import os
 
 import pytest
 
@@ -39,14 +40,18 @@ def test_cloud_storage_for_input_output_and_reading(request, capsys, scheme, ser
     assert rows(f"{root}/again") == rows(f"{root}/out")
 
 
-def test_dask_gives_the_same_rows_and_clear_errors(corpus, s3, user_layer, tmp_path, capsys):
+@pytest.fixture(scope="module")
+def cluster(s3):
+    """A client of two workers, with the job's flags for them."""
     from distributed import Client
 
-    archive, expected = corpus
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
     with contextlib.ExitStack() as stack:
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        patch.setenv("DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED", "False")  # These two cost much.
+        patch.setenv("DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL", "500ms")
         stack.enter_context(serving("dask", "scheduler", f"--port={port}", *local, port=port))
         for _ in range(2):
             stack.enter_context(
@@ -54,14 +59,34 @@ def test_dask_gives_the_same_rows_and_clear_errors(corpus, s3, user_layer, tmp_p
             )
         client = stack.enter_context(Client(address))
         client.wait_for_workers(2, timeout=120)
-        flags = [*s3, "--runner", "DaskRunner", "--dask_client_address", address]
-        assert annotate(*flags, "--input", archive, "--output", "s3://bkt/dask") == 0
-        assert relabel(*flags, "--input", "s3://bkt/dask", "--output", "s3://bkt/again") == 0
-        layered = ["--input", "s3://bkt/dask", "--output", tmp_path / "layered"]
-        assert relabel(*flags, *layered, "--layer", user_layer) == 0
-        (tmp_path / "cut.tgz").write_bytes(STORIES[:-9])
-        assert annotate(*flags, "--input", tmp_path / "cut.tgz", "--output", tmp_path / "out") == 1
+        client.flags = [*s3, "--runner", "DaskRunner", "--dask_client_address", address]
+        yield client
+
+
+def test_dask_gives_the_same_rows_and_runs_a_layer(corpus, cluster, user_layer, tmp_path):
+    (archive, expected), flags = corpus, cluster.flags
+    assert annotate(*flags, "--input", archive, "--output", "s3://bkt/dask") == 0
+    assert relabel(*flags, "--input", "s3://bkt/dask", "--output", "s3://bkt/again") == 0
     assert rows("s3://bkt/dask") == rows("s3://bkt/again") == expected
-    assert "cut.tgz is truncated" in capsys.readouterr().err
+    layered = ["--input", "s3://bkt/dask", "--output", tmp_path / "layered"]
+    assert relabel(*flags, *layered, "--layer", user_layer) == 0
     lengths = {name: row.layers["length"] for name, row in rows(tmp_path / "layered").items()}
     assert lengths == {name: len(row.text) for name, row in expected.items()}
+
+
+def test_an_error_on_dask_is_one_line(cluster, tmp_path, capsys):
+    (tmp_path / "cut.tgz").write_bytes(STORIES[:-9])
+    job = ["--input", tmp_path / "cut.tgz", "--output", tmp_path / "out"]
+    assert annotate(*cluster.flags, *job) == 1
+    assert capsys.readouterr().err.splitlines()[-1].startswith(f"error: {job[1]} is truncated")
+
+
+def test_a_worker_with_a_disk_of_its_own_is_found_out_first(cluster, tmp_path, capsys):
+    def have_an_empty_folder(folder):
+        os.path.exists = lambda path, real=os.path.exists: (
+            not str(path).startswith(f"{folder}/") and real(path)
+        )
+
+    cluster.run(have_an_empty_folder, str(tmp_path))
+    assert annotate(*cluster.flags, "--output", tmp_path / "new/out") == 1
+    assert "Use a shared folder" in capsys.readouterr().err and not list(tmp_path.iterdir())

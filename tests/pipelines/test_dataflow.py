@@ -78,6 +78,7 @@ def test_dataflow_gets_a_small_graph_and_all_the_models(dataflow, monkeypatch, c
     (job,) = jobs
     assert job["environment"]["workerPools"][0]["machineType"] == "n2d-standard-4"
     staged = {file.path.rpartition("/")[2]: file.path for file in storage.walk("gs://bkt/tmp")}
+    assert "pickled_main_session" not in staged
     graph = storage.read_bytes(staged["pipeline.pb"])
     assert len(graph) < 200_000 and b"story-2" not in graph
     with tarfile.open(fileobj=io.BytesIO(storage.read_bytes(staged["workflow.tar.gz"]))) as package:
