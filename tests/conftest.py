@@ -1,3 +1,4 @@
+import gc
 import gzip
 import os
 import shutil
@@ -13,6 +14,14 @@ os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1", SE_OFFLINE="
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_collection(session):
+    gc.set_threshold(100_000)  # Else Python would often scan all that Beam and PyTorch import.
+
+
+def pytest_collection_finish(session):
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
