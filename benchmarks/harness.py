@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import psutil
 
+from schemas import Dataset, Manifest
+
 TINY = b"Crews put out a fire on Monday.\n\n@highlight\n\nCrews put out a fire"
 
 
@@ -55,10 +57,20 @@ def annotate_command(source: Path, output: Path, workers: int) -> list[str]:
     return [sys.executable, "-m", "pipelines.annotate", *paths, f"--direct_num_workers={workers}"]
 
 
-def share_a_core(*commands: Sequence[str]) -> list[float]:
+def manifest_of(folder: Path) -> Manifest:
+    """A finished job's manifest."""
+    manifest = Dataset(folder).manifest
+    assert manifest is not None
+    return manifest
+
+
+def share_a_core(*commands: Sequence[str], folders: Sequence[Path] = ()) -> list[float]:
     """Each command's processor seconds. Taking turns on one core, they see the same machine."""
     core, quiet = {min(os.sched_getaffinity(0))}, subprocess.DEVNULL
-    processes = [subprocess.Popen(command, stdout=quiet, stderr=quiet) for command in commands]
+    processes = [
+        subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
+        for command, folder in zip(commands, folders or [Path()] * len(commands), strict=True)
+    ]
     for process in processes:
         os.sched_setaffinity(process.pid, core)
     seconds = []

@@ -14,6 +14,7 @@ from pathlib import Path
 from benchmarks.harness import (
     TINY,
     annotate_command,
+    manifest_of,
     measure,
     sample_stories,
     share_a_core,
@@ -22,12 +23,6 @@ from benchmarks.harness import (
 from schemas import Dataset, Manifest
 
 Stories = list[tuple[str, bytes]]
-
-
-def _manifest(folder: Path) -> Manifest:
-    manifest = Dataset(folder).manifest
-    assert manifest is not None
-    return manifest
 
 
 def _shares(manifest: Manifest) -> str:
@@ -60,7 +55,7 @@ def against_allennlp(stories: Stories, python: str, tiny: Path, work: Path) -> N
             start_ups.append(measure(empty).seconds)
         result = json.loads(rival.communicate()[0].splitlines()[-1])
     start_up = statistics.fmean(start_ups)
-    rate = _manifest(output).words / (statistics.fmean(totals) - start_up)
+    rate = manifest_of(output).words / (statistics.fmean(totals) - start_up)
     theirs = result["words"] / result["seconds"]
     print(
         f"{len(stories)} stories: newsmill {rate:.0f} words/s over {len(totals)} runs (start-up "
@@ -75,12 +70,12 @@ def against_plain_loops(stories: Stories, tiny: Path, work: Path) -> None:
     start_ups = share_a_core(_plain(tiny), annotate_command(tiny, output, 1))
     totals = share_a_core(_plain(source), annotate_command(source, output, 1))
     plain, beam = (total - up for total, up in zip(totals, start_ups, strict=True))
-    words = _manifest(output).words
+    words = manifest_of(output).words
     print(
         f"{len(stories)} stories: plain loop {words / plain:.0f} words/s, one worker "
         f"{words / beam:.0f}: Beam costs {beam / plain - 1:+.1%}"
     )
-    print(f"Stages: {_shares(_manifest(output))}")
+    print(f"Stages: {_shares(manifest_of(output))}")
 
     by_size = sorted(stories, key=lambda story: len(story[1]))
     halves = [write_stories(by_size[half::2], work / f"half-{half}") for half in (0, 1)]
@@ -104,7 +99,7 @@ def long_articles(stories: Stories, work: Path) -> None:
         text = b"\n\n".join(part[0] for part in parts)
         joined.append((stories[first][0], text + b"".join(parts[0][1:])))
     measure(annotate_command(write_stories(joined, work / "long"), work / "long-shards", 1))
-    print(f"Stages at ten times the length: {_shares(_manifest(work / 'long-shards'))}")
+    print(f"Stages at ten times the length: {_shares(manifest_of(work / 'long-shards'))}")
 
 
 def main() -> None:
