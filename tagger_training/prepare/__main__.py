@@ -6,8 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from schemas.command import guarded
+from schemas.errors import NewsmillError
 from tagger_training.gold import Record
-from tagger_training.prepare import ecbplus, ewt, framenet, gum, hieve, masc, pb_examples, qanom
+from tagger_training.prepare import (
+    ecbplus,
+    ewt,
+    framenet,
+    gum,
+    hieve,
+    masc,
+    news,
+    pb_examples,
+    qanom,
+)
 from tagger_training.prepare.files import write_records
 from tagger_training.prepare.sources import Sources
 
@@ -33,8 +44,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _prepare(options: argparse.Namespace) -> None:
     sources = Sources(options.sources, options.framenet)
-    for corpus, convert in _CONVERTERS.items():
-        if corpus in options.only:
+    only = options.only or [*_CONVERTERS, *["news"] * bool(options.stories)]
+    if "news" in only and not options.stories:
+        raise NewsmillError("The news labels hold no text: name CNN/DailyMail with --stories.")
+    converters = _CONVERTERS | {"news": lambda _: news.convert(options.stories)}
+    for corpus, convert in converters.items():
+        if corpus in only:
             for name, records in convert(sources).items():
                 write_records(options.output / f"{name}.jsonl.gz", records)
                 print(f"{name}.jsonl.gz: {_counts(records)}", flush=True)
@@ -49,11 +64,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--sources", type=Path, required=True, metavar="DIR", help="checkouts; fetched if missing")
     add("--output", type=Path, required=True, metavar="DIR", help="the gold folder to write")
     add("--framenet", type=Path, metavar="DIR", help="framenet_v17 (default: NLTK's copy)")
+    add("--stories", nargs="+", metavar="PATH", help="CNN/DailyMail, for the news labels' text")
     add(
         "--only",
         nargs="+",
-        choices=list(_CONVERTERS),
-        default=list(_CONVERTERS),
+        choices=[*_CONVERTERS, "news"],
         metavar="NAME",
         help="the corpora to convert: %(choices)s (default: all)",
     )
