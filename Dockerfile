@@ -7,6 +7,6 @@ RUN pip install --no-cache-dir --constraint /tmp/newsmill/constraints.txt "/tmp/
     && rm -r /tmp/newsmill
 
 # A tagger folder of release 0.2.0 needs spaCy's model: --build-arg SPACY_MODEL=1.
-ARG SPACY_MODEL=1
+ARG SPACY_MODEL=0
 ENV NEWSMILL_CACHE=/opt/newsmill-models
 RUN [ "$SPACY_MODEL" = 0 ] || python -m transforms.annotation.spacy_model

@@ -66,7 +66,7 @@ def build_parser() -> argparse.ArgumentParser:
         choices=["parents"],
         default=[],
         **many,
-        help="leave out parent scores, and with them the non-commercial weights",
+        help="leave out parent scores",
     )
     add("--tagger", metavar="DIR", help="your own tagger (default: the bundled one)")
     add("--srl_archive", metavar="PATH", help="an AllenNLP srl_bert archive, for verbs' arguments")

@@ -2,93 +2,111 @@
 
 import argparse
 import json
-import logging
-import shutil
 import sys
+from collections.abc import Sequence
+from dataclasses import asdict, fields
 from pathlib import Path
 
-from schemas.command import guarded
-from schemas.flags import number
-from tagger_training import distilling, joint
-from tagger_training.end_to_end import evaluate_end_to_end
-from tagger_training.evaluation import evaluate
-from tagger_training.export import FLOAT_FOLDER, export_network
-from tagger_training.frame_head import train_frame_head
-from tagger_training.framenet import read_lexicon
-from tagger_training.subevent_head import train_subevent_head
-from tagger_training.tuning import tune
-from transforms.annotation.annotator import Annotator
-from transforms.annotation.settings import AnnotationSettings
+from tabulate import tabulate
 
-logger = logging.getLogger("tagger_training")
+from schemas.command import guarded
+from schemas.errors import NewsmillError
+from schemas.flags import number
+from tagger_training import gold
+from tagger_training.base.stages import train_base
+from tagger_training.evaluation import syntax
+from tagger_training.evaluation.gold_inputs import evaluate
+from tagger_training.evaluation.news import evaluate_news
+from tagger_training.evaluation.raw_text import evaluate_raw_text
+from tagger_training.fast.stages import FastTraining
+from tagger_training.run import Run, digest
+from tagger_training.settings import TrainingSettings
+from transforms.annotation.annotator import Annotator
+from transforms.annotation.parsing import Parser
+from transforms.annotation.settings import AnnotationSettings
+from transforms.annotation.tagger.settings import TaggerSettings
 
 
 def _parser() -> argparse.ArgumentParser:
+    usual = TrainingSettings()
     shared = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    shared.add_argument("--gold", type=Path, required=True, metavar="DIR", help="the gold data")
-    shared.add_argument("--srl", default="ewt", metavar="NAME", help="the SRL corpus to score on")
-    shared.add_argument("--skip", choices=["parents"], help="leave out the subevent head")
+    add = shared.add_argument
+    add("--gold", type=Path, required=True, metavar="DIR", help="the gold data")
+    add("--srl", default=usual.srl, metavar="NAME", help="the SRL corpus to score on")
+    add("--skip", choices=["parents"], help="leave out the subevent head")
+    add("--parser", metavar="DIR", help="a spaCy model that teaches syntax, or to compare with")
     parser = argparse.ArgumentParser(prog="python -m tagger_training", description=__doc__)
     commands = parser.add_subparsers(required=True)
 
     train = commands.add_parser("train", parents=[shared], help="train, export and tune a tagger")
-    train.add_argument("--run", type=Path, default=Path("runs/tagger"), metavar="DIR")
-    train.add_argument("--encoder", default=joint.Recipe.encoder, help="a BERT-style model")
-    train.add_argument("--epochs", type=int, default=joint.Recipe.epochs)
-    train.add_argument("--teacher", default=distilling.TEACHER, help="for the EDU head, or none")
-    train.add_argument("--teacher_epochs", type=number(int, 1), default=distilling.TEACHER_EPOCHS)
-    train.add_argument("--seed", type=int, default=joint.Recipe.seed)
-    train.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    add = train.add_argument
+    add("--run", type=Path, default=Path("runs/tagger"), metavar="DIR")
+    add("--base", metavar="DIR", help="a tagger of format 1, in place of the first stages")
+    add("--encoder", default=usual.encoder, help="a BERT-style model")
+    add("--epochs", type=number(int, 1), default=usual.epochs)
+    add("--teacher", default=usual.teacher, help="for the EDU head, or none")
+    add("--teacher_epochs", type=number(int, 1), default=usual.teacher_epochs)
+    add("--seed", type=int, default=usual.seed)
+    add("--device", choices=["cpu", "cuda"], default=usual.device, help="for the first stages")
     train.set_defaults(command=_train)
 
     score = commands.add_parser("evaluate", parents=[shared], help="score a tagger's int8 files")
-    score.add_argument("--tagger", metavar="DIR", help="default: the bundled one")
-    score.add_argument("--split", choices=["dev", "test"], default="dev")
-    score.add_argument("--skip_raw_text", action="store_true", help="no end-to-end scores")
-    score.add_argument("--output", type=Path, metavar="FILE", help="also write the scores as JSON")
+    add = score.add_argument
+    add("--tagger", metavar="DIR", help="default: the bundled one")
+    add("--split", choices=["dev", "test"], default="dev")
+    add("--skip_raw_text", action="store_true", help="no end-to-end scores")
+    add("--output", type=Path, metavar="FILE", help="also write the scores as JSON")
     score.set_defaults(command=_evaluate)
     return parser
 
 
 def _train(flags: argparse.Namespace) -> None:
-    recipe = joint.Recipe(encoder=flags.encoder, epochs=flags.epochs, seed=flags.seed)
-    folder = flags.run / "weights"
-    flags.run.mkdir(parents=True, exist_ok=True)
-    network = joint.train_jointly(flags.gold, flags.run, recipe, flags.device)
-    logger.info("Exporting to %s", folder)
-    export_network(network, joint.load_tokenizer(recipe), folder)
-    if flags.teacher != "none":
-        teaching = (flags.teacher, flags.teacher_epochs, flags.seed, flags.device)
-        distilling.distil_edus(flags.gold, folder, *teaching)
-    logger.info("Chose %s", tune(flags.gold, folder, flags.srl))
-    logger.info("Training the frame head")
-    train_frame_head(flags.gold, folder, read_lexicon(flags.gold), network.frames.weight.detach())
-    if flags.skip != "parents":
-        logger.info("Training the subevent head")
-        annotator = Annotator(AnnotationSettings(tagger=str(folder), parents=False))
-        train_subevent_head(flags.gold, folder, annotator)
-    for path in folder.iterdir():
-        if path.suffix != ".onnx":
-            shutil.copy(path, flags.run / FLOAT_FOLDER)
-    print(f"Annotate with --tagger {folder}")
+    settings = TrainingSettings(
+        **{f.name: getattr(flags, f.name) for f in fields(TrainingSettings)}
+    )
+    parents = flags.skip != "parents"
+    for split in ("train", "dev"):  # Their absence should not show only hours later.
+        for task in ("srl", "edu", "triggers", "frames"):
+            gold.gold_files(flags.gold, task, split)
+        if parents and not gold.subevent_stories(flags.gold, split):
+            raise NewsmillError(
+                f"{flags.gold}/subevents has no {split} file but HiEve's, which is not trained on. "
+                "Add the news labels (docs/gold-data.md), or pass --skip parents."
+            )
+    identity = asdict(settings) | {"gold data": digest(flags.gold.glob("*/*.jsonl*"))}
+    del identity["device"]
+    if settings.base:
+        if TaggerSettings.load(settings.base).format != 1:
+            raise NewsmillError(f"--base must be a tagger of format 1, and {settings.base} is not.")
+        identity["base"] = digest(Path(settings.base).glob("*.onnx"))
+    teacher = Parser(Path(settings.parser) if settings.parser else None)
+    run = Run(flags.run, identity)
+    base = Path(settings.base) if settings.base else train_base(flags.gold, run, settings, teacher)
+    training = FastTraining(flags.gold, run, base, settings, teacher)
+    training.train(parents)
+    print(f"Annotate with --tagger {training.folder}")
 
 
 def _evaluate(flags: argparse.Namespace) -> None:
     annotator = Annotator(AnnotationSettings(tagger=flags.tagger, parents=flags.skip != "parents"))
-    task = (flags.gold, flags.split, annotator, flags.srl)
-    scores = {"gold_inputs": evaluate(*task)}
-    scores["raw_text"] = {} if flags.skip_raw_text else evaluate_end_to_end(*task)
-    print(f"{flags.split:<24}{'gold inputs':>12}{'raw text':>12}")
-    for name in scores["gold_inputs"] | scores["raw_text"]:
-        cells = (f"{part[name]:12.2f}" if name in part else " " * 12 for part in scores.values())
-        print(f"{name:<24}{''.join(cells)}".rstrip())
+    data = (flags.gold, flags.split)
+    given = evaluate(*data, annotator, flags.srl)
+    given |= syntax.score_tags(*data, annotator.parser, flags.srl)
+    if flags.parser:
+        given |= syntax.score_agreement(*data, annotator.parser, Parser(Path(flags.parser)))
+    raw = {}
+    if not flags.skip_raw_text:
+        raw = evaluate_raw_text(*data, annotator, flags.srl) | evaluate_news(*data, annotator)
+    rows = [(name, given.get(name), raw.get(name)) for name in given | raw]
+    print(tabulate(rows, [flags.split, "gold inputs", "raw text"], floatfmt=".3f"))
     if flags.output:
+        scores = {"gold_inputs": given, "raw_text": raw}
         flags.output.write_text(json.dumps(scores, indent=1) + "\n")
 
 
-def main() -> int:
+def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
-    flags = _parser().parse_args()
+    flags = _parser().parse_args(argv)
     return guarded(lambda: flags.command(flags))
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger_training.gold import Record, covered_tokens, head_token, read_records, text_tokens
-from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
-from transforms.annotation.tagger.lexicon import Lexicon, Sense, log_prior, unit_name
+from transforms.annotation.summaries import RunParser
+from transforms.annotation.tagger.lexicon import Lexicon, Sense, unit_name
 from transforms.annotation.tagger.roles import Floats
 
 _EXEMPLAR_CONTEXT = 7  # Tokens kept on each side of the target.
@@ -39,9 +39,11 @@ def read_lexicon(gold: Path) -> Lexicon:
     }
 
 
-def frame_names(lexicon: Lexicon) -> list[str]:
-    """The frames that some unit evokes, in the order of the network's frame table."""
-    return sorted({sense.frame for senses in lexicon.values() for sense in senses})
+def _log_prior(senses: list[Sense]) -> Floats:
+    """Log frequencies in running text, smoothed towards senses that have many examples."""
+    examples = np.sqrt([sense.in_examples + 3 for sense in senses])
+    counts = np.array([sense.in_text for sense in senses]) + examples / examples.sum()
+    return np.log(counts / counts.sum()).astype(np.float32)
 
 
 def _ambiguous(record: Record, lexicon: Lexicon) -> Iterator[tuple[Record, str, int]]:
@@ -53,7 +55,7 @@ def _ambiguous(record: Record, lexicon: Lexicon) -> Iterator[tuple[Record, str, 
 
 
 def fulltext_choices(
-    records: Sequence[Record], lexicon: Lexicon, parser: Parser
+    records: Sequence[Record], lexicon: Lexicon, parser: RunParser
 ) -> Iterator[tuple[Sentence, list[FrameChoice]]]:
     """Training targets in running text.
 
@@ -63,7 +65,7 @@ def fulltext_choices(
     own = Counter(
         (r.get("doc"), u, answer) for r in records for _, u, answer in _ambiguous(r, lexicon)
     )
-    sentences = parser.parse_tokens([text_tokens(parser, record["text"]) for record in records])
+    sentences = parser.parse_tokens([text_tokens(record["text"]) for record in records])
     for record, sentence in zip(records, sentences, strict=True):
         choices = []
         for target, unit, answer in _ambiguous(record, lexicon):
@@ -73,7 +75,7 @@ def fulltext_choices(
             ]
             if tokens := covered_tokens(sentence, target):
                 token = head_token(sentence, tokens)
-                choices.append(FrameChoice(token, unit, answer, log_prior(elsewhere)))
+                choices.append(FrameChoice(token, unit, answer, _log_prior(elsewhere)))
         yield sentence, choices
 
 

@@ -2,6 +2,7 @@
 
 import bisect
 import gzip
+import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -9,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from schemas.errors import NewsmillError
-from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
-from transforms.annotation.tokens import Tokens
+from transforms.annotation.tokens import Tokens, shared_tokeniser
 
 Record = dict[str, Any]
+NO_EVENT = "NOT"  # In `event_frames`, the label of a word that is no event.
 
 
 def read_records(path: Path) -> list[Record]:
@@ -33,18 +34,42 @@ def read_records(path: Path) -> list[Record]:
     return records
 
 
+def _files(gold: Path, task: str, split: str, name: str) -> list[Path]:
+    pattern = f"{task}/{name}.{split}.jsonl"
+    return sorted([*gold.glob(pattern), *gold.glob(f"{pattern}.gz")])
+
+
 def gold_files(gold: Path, task: str, split: str, name: str = "*") -> list[Path]:
     """The files `GOLD/task/name.split.jsonl[.gz]`. There must be at least one."""
-    pattern = f"{task}/{name}.{split}.jsonl"
-    paths = sorted([*gold.glob(pattern), *gold.glob(f"{pattern}.gz")])
-    if not paths:
-        raise NewsmillError(f"No {pattern}[.gz] in {gold}. See docs/gold-data.md.")
-    return paths
+    if paths := _files(gold, task, split, name):
+        return paths
+    raise NewsmillError(f"No {task}/{name}.{split}.jsonl[.gz] in {gold}. See docs/gold-data.md.")
 
 
 def gold_records(gold: Path, task: str, split: str, name: str = "*") -> list[Record]:
     """All the records of `gold_files`."""
     return [record for path in gold_files(gold, task, split, name) for record in read_records(path)]
+
+
+def optional_records(gold: Path, task: str, split: str, name: str = "*") -> list[Record]:
+    """Like `gold_records`, but none if there is no such file."""
+    return [record for path in _files(gold, task, split, name) for record in read_records(path)]
+
+
+def subevent_stories(gold: Path, split: str) -> list[Record]:
+    """The stories with subevents, without HiEve, which is non-commercial and so only a check."""
+    paths = (p for p in _files(gold, "subevents", split, "*") if corpus_name(p) != "hieve")
+    return [record for path in paths for record in read_records(path)]
+
+
+def parent_links(record: Record) -> list[tuple[Any, Any]]:
+    """The ids of each parent and child in a `subevents` record."""
+    return [(r["head"], r["tail"]) for r in record["relations"] if r["type"] == "parent_of"]
+
+
+def by_document(records: Sequence[Record]) -> Iterator[list[Record]]:
+    """Runs of sentences from one document, since the pipeline tags a document at a time."""
+    return (list(run) for _, run in itertools.groupby(records, lambda record: record.get("doc")))
 
 
 def corpus_name(path: Path) -> str:
@@ -83,10 +108,10 @@ def edu_tokens(record: Record) -> Iterator[Tokens]:
         yield Tokens.one_sentence([record["text"][a:b] for a, b in spans], [a for a, _ in spans])
 
 
-def text_tokens(parser: Parser, text: str, span: Sequence[int] | None = None) -> Tokens:
-    """spaCy's tokens for a span of `text`, or all of it, as one sentence."""
+def text_tokens(text: str, span: Sequence[int] | None = None) -> Tokens:
+    """Our tokens for a span of `text`, or all of it, as one sentence."""
     start, end = span or (0, len(text))
-    words, starts = parser.tokenise(text[start:end])
+    words, starts = shared_tokeniser().tokenise(text[start:end])
     return Tokens.one_sentence(words, [start + offset for offset in starts])
 
 

@@ -12,7 +12,7 @@ from transforms.annotation.tagger.features import PAIR_ROWS, TOKEN_ROWS
 from transforms.annotation.tagger.roles import LABELS, bio_constraints
 
 STATE_SIZE = 256
-_FEATURE_SIZE = 96
+FEATURE_SIZE = 96
 _PAIR_SIZE = 160
 _DROPOUT = 0.15
 
@@ -41,6 +41,19 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
         raise NewsmillError(f"Cannot load {name} as a BERT-style model: {cause}") from error
 
 
+class Dropout(nn.Module):
+    """Drops a feature for a whole sentence. On a CPU, a draw for every token costs far more."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self.share = share
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.training:
+            return inputs
+        return inputs * nn.functional.dropout(torch.ones_like(inputs[:, :1]), self.share)
+
+
 class BiLstm(nn.Module):
     """A BiLSTM that ignores padding without packed sequences, which are slow on CPUs."""
 
@@ -64,8 +77,8 @@ class SentenceEncoder(nn.Module):
         self.bert = load_pretrained(pretrained)[1]
         self.bert.embeddings.word_embeddings.requires_grad_(False)
         self.size: int = self.bert.config.hidden_size
-        self.features = feature_table(TOKEN_ROWS, _FEATURE_SIZE)
-        self.project = nn.Linear(self.size + _FEATURE_SIZE, STATE_SIZE)
+        self.features = feature_table(TOKEN_ROWS, FEATURE_SIZE)
+        self.project = nn.Linear(self.size + FEATURE_SIZE, STATE_SIZE)
         self.context = BiLstm(STATE_SIZE, STATE_SIZE)
         self.trigger = nn.Sequential(
             nn.Linear(STATE_SIZE, 128), nn.ReLU(), nn.Linear(128, len(FLAGS) - 1)
@@ -117,7 +130,7 @@ class ArgumentScorer(nn.Module):
         self.lower = BiLstm(_PAIR_SIZE, 192)
         self.upper = BiLstm(192, 192)
         self.labels = nn.Linear(192, len(LABELS))
-        self.dropout = nn.Dropout(_DROPOUT)
+        self.dropout = Dropout(_DROPOUT)
         self.learned_transitions = nn.Parameter(torch.zeros(len(LABELS), len(LABELS)))
         first, pairs = map(torch.from_numpy, bio_constraints(LABELS))
         self.register_buffer("first_penalties", first, persistent=False)
@@ -133,6 +146,21 @@ class ArgumentScorer(nn.Module):
         lengths: Tensor,
     ) -> Tensor:
         """Label scores, [predicates, tokens, LABELS]."""
+        scores: Tensor = self.labels(
+            self.read(states, rows, predicates, features, anchors, lengths)
+        )
+        return scores
+
+    def read(
+        self,
+        states: Tensor,
+        rows: Tensor,
+        predicates: Tensor,
+        features: Tensor,
+        anchors: Tensor,
+        lengths: Tensor,
+    ) -> Tensor:
+        """Each token as it stands to each predicate, [predicates, tokens, size]."""
         offsets = rows[:, None] * states.shape[1]
         flat, take = states.flatten(0, 1), nn.functional.embedding
         steps = torch.arange(anchors.shape[1], device=anchors.device)
@@ -142,13 +170,14 @@ class ArgumentScorer(nn.Module):
         shift, token_gate, anchor_gate = predicate.split(_PAIR_SIZE, dim=-1)
         pairs = token * 2 * token_gate.sigmoid() + anchor * anchor_gate.sigmoid() + shift / 2
         lower = self.dropout(self.lower(pairs + self.features(features).sum(dim=2), lengths))
-        scores: Tensor = self.labels(lower + self.upper(lower, lengths))
-        return scores
+        both: Tensor = lower + self.upper(lower, lengths)
+        return both
 
     def transitions(self) -> Tensor:
         """Scores for [from, to] label pairs."""
         return self.learned_transitions + self.pair_penalties
 
+    @torch.autocast("cpu", enabled=False)
     def loss(self, scores: Tensor, labels: Tensor, lengths: Tensor) -> Tensor:
         """The CRF's negative log-likelihood, summed over predicates."""
         live = torch.arange(labels.shape[1], device=labels.device) < lengths[:, None]

@@ -75,7 +75,7 @@ def run(job: Job, options: PipelineOptions, wait: bool = True) -> Manifest | Non
         handler.addFilter(is_not_step_error)
     try:
         if _kind(options) == "direct":
-            if job.source.parses:
+            if job.settings.annotation.needs_spacy_model:
                 find_model()  # Fetch it once, not in every worker.
             with show_progress(job):
                 local.run_locally(lambda pipeline: build(pipeline, job), options, job)

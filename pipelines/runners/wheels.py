@@ -16,7 +16,7 @@ _WHEEL = b"Wheel-Version: 1.0\nGenerator: newsmill\nRoot-Is-Purelib: true\nTag: 
 
 def model_wheels(folder: Path, settings: AnnotationSettings) -> list[Path]:
     """The models that a job needs beyond those in newsmill's own package."""
-    return [_spacy_model_wheel(folder)]
+    return [_spacy_model_wheel(folder)] if settings.needs_spacy_model else []
 
 
 def _spacy_model_wheel(folder: Path) -> Path:

@@ -3,17 +3,20 @@
 import gzip
 import json
 import shutil
-import sys
 
 import numpy as np
 import pytest
 import torch
 
-from tagger_training import distilling, joint
 from tagger_training.__main__ import main
-from tagger_training.edu_pool import has_natural_quotes
+from tagger_training.base import distilling, joint
+from tagger_training.base.edu_pool import has_natural_quotes
+from tagger_training.calibration import fit_odds
+from tagger_training.evaluation.scores import Tally, confidence_scores, count_overlaps, link_f1
+from tagger_training.fast import frame_head, refit, subevent_head, syntax_head
 from tagger_training.network import ArgumentScorer
-from tagger_training.scores import Tally, count_overlaps, link_f1
+from tagger_training.settings import TrainingSettings
+from transforms.annotation.parsing import Parser
 from transforms.annotation.tagger.roles import LABELS
 from transforms.api import AnnotationSettings, annotate_text
 
@@ -28,15 +31,15 @@ PREDICATES = [
     {"index": 5, "pos": "verb", "roleset": "attack.01", "args": []},
 ]
 TARGET = EVENTS[0] | {"lemma": "fire", "pos": "v", "frame": "Shoot_projectiles"}
+LINK = {"type": "parent_of", "head": "5", "tail": "1"}
 GOLD = {
     "srl/ewt": {"doc": "d", "tokens": WORDS, "covers": ["verb"], "predicates": PREDICATES},
     "edu/gum": {"tokens": SPANS, "sentences": WHOLE, "edus": [[0, 22], [23, len(TEXT)]]},
     "triggers/ecbplus": {"annotated_sentences": WHOLE, "events": EVENTS},
     "frames/fulltext": {"doc": "d", "targets": [TARGET]},
-    "subevents/hieve": {
-        "events": EVENTS,
-        "relations": [{"type": "parent_of", "head": "5", "tail": "1"}],
-    },
+    "event_frames/news": EVENTS[1] | {"frames": ["Firing"]},  # Not listed for the word.
+    "subevents/news": {"events": EVENTS, "relations": [LINK]},
+    "subevents/hieve": {"events": EVENTS, "relations": [LINK | {"head": "1", "tail": "5"}]},
 }
 
 
@@ -56,12 +59,11 @@ def flags(encoder, tmp_path):
     return ["--gold", tmp_path / "gold", "--encoder", encoder, "--epochs", 30, "--teacher", encoder]
 
 
-def command(monkeypatch, *flags):
-    monkeypatch.setattr(sys, "argv", ["tagger_training", *map(str, flags)])
-    return main()
+def command(*flags):
+    return main(list(map(str, flags)))
 
 
-def test_a_tagger_learns_resumes_and_runs_in_the_pipeline(flags, tmp_path, monkeypatch):
+def test_a_tagger_learns_resumes_and_runs_in_the_pipeline(flags, tmp_path, monkeypatch, capsys):
     run, resumed = tmp_path / "run", tmp_path / "resumed"
     real_save = torch.save
 
@@ -73,37 +75,59 @@ def test_a_tagger_learns_resumes_and_runs_in_the_pipeline(flags, tmp_path, monke
 
     monkeypatch.setattr(joint, "_SAVE_STEPS", 20)
     monkeypatch.setattr(torch, "save", save_and_keep_the_first)
-    assert command(monkeypatch, "train", *flags, "--teacher_epochs", 60, "--run", run) == 0
+    for head, epochs in ((syntax_head, 20), (refit, 10), (frame_head, 30), (subevent_head, 2)):
+        monkeypatch.setattr(head, "_EPOCHS", epochs)  # Here an epoch is a step or two.
+    train = ["train", *flags, "--teacher_epochs", 60, "--run", run]
+    assert command(*train) == 0
     weights, scores = run / "weights", tmp_path / "scores.json"
-    assert (
-        command(monkeypatch, "evaluate", *flags[:2], "--tagger", weights, "--output", scores) == 0
-    )
-    for part in json.loads(scores.read_text()).values():
+    assert command("evaluate", *flags[:2], "--tagger", weights, "--output", scores) == 0
+    given, raw = json.loads(scores.read_text()).values()
+    for part in (given, raw):
         assert [part[k] for k in ("srl_f1", "trigger_f1", "frame_accuracy", "edu_f1")] == [100] * 4
+    assert (raw["news_frame_accuracy"], raw["news_link_f1"], raw["hieve_f1"]) == (100, 100, 0)
     fire, attack = annotate_text(TEXT, settings=AnnotationSettings(tagger=str(weights))).events
     assert (fire.frame, fire.children, attack.children) == ("Shoot_projectiles", [], [0])
+    assert [argument.role for argument in fire.arguments] == ["ARG0", "ARG1"]
 
-    head = (weights / "edus.onnx").read_bytes()
-    (weights / "edus.onnx").unlink()
+    head = (run / "base/edus.onnx").read_bytes()
     monkeypatch.setattr(distilling, "Teacher", None)  # A rerun reads its labels instead.
-    distilling.distil_edus(flags[1], weights, flags[3], 60, 0, "cpu")
-    assert (weights / "edus.onnx").read_bytes() == head
+    parser, settings = Parser(), TrainingSettings(teacher=flags[3], teacher_epochs=60)
+    distilling.distil_edus(flags[1], run / "base", parser, settings)
+    assert (run / "base/edus.onnx").read_bytes() == head
 
-    recipe = joint.Recipe(encoder=str(flags[3]), epochs=30)
+    recipe = joint.JointSettings(encoder=str(flags[3]), epochs=30)
     assert torch.load(resumed / joint.CHECKPOINT)["step"] == 20
-    first, second = (joint.train_jointly(flags[1], r, recipe).state_dict() for r in (run, resumed))
-    assert all(torch.equal(first[name], second[name]) for name in first)
+    first, second = (joint.train_jointly(flags[1], r, recipe, parser) for r in (run, resumed))
+    assert all(map(torch.equal, first.parameters(), second.parameters()))
+
+    (flags[1] / "srl/plain.train.jsonl").unlink()
+    assert command(*train) == 1
+    assert "was begun with another gold data" in capsys.readouterr().err
 
 
-def test_bad_gold_data_names_its_file(flags, tmp_path, monkeypatch, capsys):
+def test_a_split_is_scored_only_on_its_own_files(flags, tmp_path):
+    gold, scores = flags[1], tmp_path / "scores.json"
+    shutil.copy(gold / "srl/ewt.dev.jsonl", gold / "srl/ewt.test.jsonl")
+    assert command("evaluate", "--gold", gold, "--split", "test", "--output", scores) == 0
+    for part in json.loads(scores.read_text()).values():
+        assert "srl_f1" in part and "trigger_f1" not in part
+
+
+def test_bad_gold_data_names_its_file(flags, tmp_path, capsys):
     (flags[1] / "srl/mine.train.jsonl").write_text('{"words": []}')
-    assert command(monkeypatch, "train", *flags, "--run", tmp_path / "run") == 1
+    assert command("train", *flags, "--run", tmp_path / "run") == 1
     assert "mine.train.jsonl is not in the srl format" in capsys.readouterr().err
 
 
-def test_a_model_that_is_not_there_is_named(flags, tmp_path, monkeypatch, capsys):
+def test_hieve_is_never_trained_on(flags, tmp_path, capsys):
+    (flags[1] / "subevents/news.train.jsonl").unlink()
+    assert command("train", *flags, "--run", tmp_path / "run") == 1
+    assert "--skip parents" in capsys.readouterr().err
+
+
+def test_a_model_that_is_not_there_is_named(flags, tmp_path, capsys):
     missing = ["--encoder", tmp_path / "nowhere", "--run", tmp_path / "run"]
-    assert command(monkeypatch, "train", *flags, *missing) == 1
+    assert command("train", *flags, *missing) == 1
     assert f"Cannot load {tmp_path / 'nowhere'}" in capsys.readouterr().err
 
 
@@ -137,3 +161,14 @@ def test_measures_on_worked_examples():
     assert count_overlaps([1, 2, 9], [[1, 2], [5]]) == Tally(right=1, found=3, gold=2)
     # Parent first: 1 right of 2 found and 1 gold, so F1 is 2/3. Child first: 0.
     assert link_f1([([(0, 1), (0, 2)], [(0, 1), (2, 1)])]) == pytest.approx(100 / 3)
+    scores = confidence_scores("x", [(0.9, True), (0.9, False), (0.2, False), (0.2, False)], [0.5])
+    assert scores == pytest.approx(
+        {"x_ece": 0.3, "x_precision_at_0.5": 50, "x_coverage_at_0.5": 50}
+    )
+
+
+def test_calibration_recovers_the_true_odds():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=4000) * 3
+    right = rng.random(4000) < 1 / (1 + np.exp(1 - scores / 2))
+    assert fit_odds(list(zip(scores, right, strict=True))) == pytest.approx((0.5, -1), abs=0.1)

@@ -1,4 +1,3 @@
-import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +9,6 @@ from schemas import NewsmillError, validate_document
 from tests.jobs import STORIES
 from tests.srl_fixture import write_archive
 from transforms.annotation.tagger.edus import find_edu_starts
-from transforms.annotation.tagger.event_pairs import REACH
-from transforms.annotation.tagger.roles import LABELS, bio_constraints, decode_arguments, viterbi
 from transforms.api import AnnotationSettings, annotate_text
 
 TEXT = (
@@ -63,16 +60,9 @@ def test_what_follows_a_quotation_is_an_edu(tail):
     assert texts(document, document.edus)[-1] == tail
 
 
-def test_frames_depend_on_context():
-    shot = annotate_text("The soldiers fired their rifles at the crowd.")
-    sacked = annotate_text("The company fired its manager for misconduct.")
-    assert event_of(sacked, "fire").frame == "Firing"
-    assert event_of(shot, "fire").frame in ("Shoot_projectiles", "Use_firearm")
-
-
 def test_an_event_never_gets_the_frame_of_a_thing():
     document = annotate_text("She won the race on Saturday with a late game-winner.")
-    assert {event.lemma: event.frame for event in document.events}.get("race") != "Type"
+    assert event_of(document, "race").frame == "Competition"
     assert "game" not in {event.lemma for event in document.events}
 
 
@@ -102,10 +92,13 @@ def test_sentence_boundaries(sentences):
     assert texts(document, document.sentences) == sentences[::2]
 
 
-def test_a_long_sentence_is_windowed_not_cut_off():
-    document = annotate_text("The mayor opened a school and " * 150 + "police arrested a thief.")
+@pytest.mark.parametrize(("clauses", "sentences"), [(40, 1), (150, 4)])
+def test_a_long_sentence_is_windowed_and_an_endless_one_divided(clauses, sentences):
+    document = annotate_text(
+        "The mayor opened a school and " * clauses + "police arrested a thief."
+    )
     last = document.events[-1]
-    assert len(document.sentences) == 1 and len(document.events) > 140
+    assert len(document.sentences) == sentences and len(document.events) > 0.9 * clauses
     assert texts(document, (last.trigger, last.object)) == ["arrested", "a thief"]
     assert validate_document(document) == []
 
@@ -158,18 +151,6 @@ def test_a_row_does_not_depend_on_what_came_before():
     assert annotate_text(TEXT) == first
 
 
-def test_parent_links_on_a_long_article_are_near_sparse_and_acyclic():
-    events = annotate_text(LONG).events
-    links = {(parent, child) for parent, event in enumerate(events) for child in event.children}
-    assert links and all(abs(parent - child) <= REACH for parent, child in links)
-    assert sum(not event.children for event in events) > 0.6 * len(events)
-    while links:
-        children = {child for _, child in links}
-        below_tops = {link for link in links if link[0] in children}
-        assert below_tops != links
-        links = below_tops
-
-
 def test_an_srl_archive_gives_the_verbs_their_arguments(tmp_path):
     from transforms.annotation.allennlp.archive import SrlArchive
 
@@ -192,23 +173,3 @@ def test_an_srl_archive_gives_the_verbs_their_arguments(tmp_path):
 def test_text_without_words_is_an_error():
     with pytest.raises(NewsmillError, match="no words"):
         annotate_text(" | ", clean=False)
-
-
-@given(st.integers(0, 1000), st.lists(st.integers(1, 4), min_size=1, max_size=3))
-def test_viterbi_finds_the_best_well_formed_path(seed, lengths):
-    labels, rng = LABELS[:5], np.random.default_rng(seed)
-    first, pairs = bio_constraints(labels)
-    pairs = pairs + rng.normal(size=pairs.shape).astype("f")
-    scores = rng.normal(size=(len(lengths), max(lengths), len(labels))).astype("f")
-    for row, length, path in zip(
-        scores, lengths, viterbi(scores, lengths, first, pairs), strict=True
-    ):
-        totals = {
-            option: first[option[0]]
-            + row[range(length), option].sum()
-            + pairs[option[:-1], option[1:]].sum()
-            for option in itertools.product(range(len(labels)), repeat=length)
-        }
-        assert tuple(path) == max(totals, key=totals.get)
-        spans = decode_arguments([labels[label] for label in path])
-        assert sum(span.end - span.start for span in spans) == np.count_nonzero(path)

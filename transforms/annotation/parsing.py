@@ -21,8 +21,8 @@ from transforms.annotation.sentence import Sentence
 from transforms.annotation.spacy_model import find_model
 from transforms.annotation.tokens import Tokens, shared_tokeniser
 
-# spaCy keeps every word that it has seen, so the model is loaded afresh past this many strings.
-_MAX_STRINGS = 400_000
+# spaCy keeps every word that it has seen, so the model is loaded afresh past this many new ones.
+_NEW_STRINGS = 300_000
 _NETWORKS = ("tok2vec", "tagger", "parser", "ner")
 _BATCH_SENTENCES = 64
 
@@ -33,6 +33,7 @@ class Parser:
     def __init__(self, model: Path | None = None) -> None:
         self._model = model or find_model()
         self._nlp = _load(self._model)
+        self._most_strings = len(self._nlp.vocab.strings) + _NEW_STRINGS
         self._tokeniser = shared_tokeniser()
 
     def parse(self, text: str) -> list[Sentence]:
@@ -49,7 +50,7 @@ class Parser:
         The parser and the entity recogniser advance all runs of a batch in step, which is
         several times as fast as one pass over a whole article.
         """
-        if len(self._nlp.vocab.strings) > _MAX_STRINGS:
+        if len(self._nlp.vocab.strings) > self._most_strings:
             self._nlp = _load(self._model)
         sentences: list[Sentence] = []
         for first in range(0, len(runs), _BATCH_SENTENCES):

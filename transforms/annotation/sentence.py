@@ -1,6 +1,9 @@
 """A parsed sentence, as the parser hands it to the tagger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
 
 from schemas.records import Entity
 
@@ -16,6 +19,8 @@ class Sentence:
     deps: list[str]
     heads: list[int]  # A root is its own head.
     entities: list[Entity]
+    # From our own parser: the encoder's vectors, then the syntax head's states, side by side.
+    vectors: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -39,4 +44,5 @@ class Sentence:
                 for entity in self.entities
                 if entity.start < end and start < entity.end
             ],
+            None if self.vectors is None else self.vectors[start:end],
         )

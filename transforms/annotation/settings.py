@@ -9,8 +9,8 @@ from pathlib import Path
 from schemas.errors import NewsmillError
 from transforms.annotation import spacy_model
 from transforms.annotation.allennlp.archive_files import check_archive
-from transforms.annotation.tagger.frames import load_lexicon
-from transforms.annotation.tagger.settings import BUNDLED, tagger_digest
+from transforms.annotation.tagger.lexicon import load_lexicon
+from transforms.annotation.tagger.settings import BUNDLED, TaggerSettings, tagger_digest
 from transforms.readers.decoding import decode
 from transforms.support import storage
 
@@ -31,12 +31,16 @@ class AnnotationSettings:
         """Where this machine finds the tagger."""
         return self.tagger or BUNDLED
 
+    @property
+    def needs_spacy_model(self) -> bool:
+        """Only a tagger folder of format 1 does."""
+        return TaggerSettings.load(self.tagger_folder).format == 1
+
     def model_versions(self) -> dict[str, str]:
         """What identifies each model. Fails if one cannot be used."""
-        versions = {
-            "spacy": spacy_model.FOLDER,
-            "tagger": tagger_digest(self.tagger_folder, self.parents),
-        }
+        versions = {"tagger": tagger_digest(self.tagger_folder, self.parents)}
+        if self.needs_spacy_model:
+            versions["spacy"] = spacy_model.FOLDER
         if self.srl_archive:
             if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
                 raise NewsmillError("--srl_archive needs PyTorch: install the `train` extra.")

@@ -76,7 +76,7 @@ def _lineage(manifest: Manifest) -> str:
     if "tagger" in manifest.models and "spacy" not in manifest.models:
         return (
             "It also learned from model-labelled news, and its tags, parse and entities from "
-            "spaCy's `en_core_web_sm` (MIT, from OntoNotes 5)."
+            "spaCy's `en_core_web_lg` (MIT, from OntoNotes 5)."
         )
     left_out = "parents" in manifest.settings.get("skip", [])
     return (

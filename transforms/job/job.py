@@ -21,10 +21,6 @@ class Source(Protocol):
     verb: ClassVar[str]  # For the progress display.
     gives_articles: ClassVar[bool]  # Which are then cleaned and annotated. Otherwise rows.
 
-    @property
-    def parses(self) -> bool:
-        """Whether workers need the parser."""
-
     def stage(self, job: "Job", group: int) -> None:
         """Gets one of `job.groups` ready. Groups are staged side by side, and again on a rerun."""
 

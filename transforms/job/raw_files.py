@@ -108,10 +108,6 @@ class RawFiles:
     verb: ClassVar[str] = "Annotating"
     gives_articles: ClassVar[bool] = True
 
-    @property
-    def parses(self) -> bool:
-        return True
-
     def stage(self, job: Job, group: int) -> None:
         stage_group(job, group)
 

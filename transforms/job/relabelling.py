@@ -32,11 +32,10 @@ from transforms.layers import describe_layers, layer_columns
 from transforms.readers.settings import Columns, ReadingSettings
 from transforms.readers.summaries import Summaries, read_summaries
 from transforms.support import storage
-from transforms.support.lean_imports import hiding
 from transforms.support.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
-    from transforms.annotation.parsing import Parser
+    from transforms.annotation.tagger.syntax import SyntaxParser
 
 _CHARS_OF_WORK_A_WORD = 0.2  # In annotation's terms, for choosing the number of workers.
 
@@ -101,10 +100,6 @@ class StoredShards:
 
     verb: ClassVar[str] = "Labelling"
     gives_articles: ClassVar[bool] = False
-
-    @property
-    def parses(self) -> bool:
-        return bool(self.summaries)
 
     def stage(self, job: Job, group: int) -> None:
         """Shards are units already."""
@@ -198,7 +193,7 @@ def _about_layers(job: Job, manifest: Manifest) -> list[str]:
 
 
 def _with_summary(
-    document: Document, summary: list[str] | str, clean: bool, parser: "Parser"
+    document: Document, summary: list[str] | str, clean: bool, parser: "SyntaxParser"
 ) -> Document:
     if clean:
         text = summary if isinstance(summary, str) else " ".join(summary)
@@ -208,9 +203,8 @@ def _with_summary(
 
 
 @functools.cache
-def _parser() -> "Parser":
+def _parser() -> "SyntaxParser":
     """Only new summaries need the parser, for their tokens and lemmas."""
-    with hiding("torch"):
-        from transforms.annotation.parsing import Parser
+    from transforms.annotation.tagger.syntax import SyntaxParser
 
-    return Parser()
+    return SyntaxParser()

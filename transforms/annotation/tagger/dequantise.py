@@ -31,7 +31,7 @@ def dequantise(content: bytes) -> bytes:
             inputs = list(node.input)
             inputs[1] = real(inputs[1], inputs[8], inputs[9], for_lstm=True)
             inputs[2] = real(inputs[2], inputs[10], inputs[11], for_lstm=True)
-            lstm = helper.make_node("LSTM", inputs[:8], node.output)
+            lstm = helper.make_node("LSTM", inputs[:8], node.output, node.name)
             lstm.attribute.extend(node.attribute)
             return lstm
         # A product is stored as Mul(Cast(MatMulInteger(Quantize(x), weights)), Mul(scales)).
@@ -40,7 +40,8 @@ def dequantise(content: bytes) -> bytes:
         if product is None or product.op_type != "MatMulInteger":
             return node
         weights = real(product.input[1], makers[node.input[1]].input[1], product.input[3])
-        return helper.make_node("MatMul", [makers[product.input[0]].input[0], weights], node.output)
+        operands = [makers[product.input[0]].input[0], weights]
+        return helper.make_node("MatMul", operands, node.output, product.name)
 
     nodes = _needed(list(map(replacement, graph.node)), [output.name for output in graph.output])
     used = {name for node in nodes for name in node.input}

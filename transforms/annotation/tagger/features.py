@@ -1,11 +1,13 @@
-"""Features of spaCy's analysis that the heads see beside the encoder's vectors.
+"""Features of the spelling and the parse, which the heads see beside the encoder's vectors.
 
 Each feature is hashed into a row of an embedding table. Trained weights depend on every
 detail here, so a change needs a new `transforms.annotation.tagger.settings.FORMAT` and new weights.
 """
 
 import functools
+import re
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,8 @@ TOKEN_ROWS = 4093
 PAIR_FEATURES, PAIR_ROWS = 7, 8191
 
 Ids = NDArray[np.int64]
+
+_KINDS = re.compile(r"(?P<X>[A-Z])|(?P<d>\d)|(?P<x>[^\W_])")
 
 
 @functools.lru_cache(maxsize=100_000)
@@ -38,6 +42,24 @@ def _shape(word: str) -> str:
     if word.isupper():
         return "upper"
     return "digits" if word[0].isdigit() else "other"
+
+
+@functools.lru_cache(maxsize=100_000)
+def _spelling(word: str) -> tuple[int, int, int]:
+    shape = re.sub(r"(.)\1+", r"\1\1", _KINDS.sub(lambda kind: kind.lastgroup or "", word[:12]))
+    parts = (("case", _shape(word)), ("spelling", shape), ("suffix", word[-3:].lower()))
+    case, spelling, suffix = (zlib.crc32(repr(part).encode()) % TOKEN_ROWS for part in parts)
+    return case, spelling, suffix
+
+
+def spelling_features(words: Sequence[str], starts: Sequence[int]) -> Ids:
+    """[tokens, 4]: what the encoder cannot see, since it reads neither capitals nor spaces."""
+    features = np.empty((len(words), 4), dtype=np.int64)
+    features[:, :3] = list(map(_spelling, words))
+    spaced = np.ones(len(words) + 1, dtype=np.int64)
+    spaced[1:-1] = np.diff(starts) > list(map(len, words[:-1]))
+    features[:, 3] = 2 * spaced[:-1] + spaced[1:]
+    return features
 
 
 def top_down(heads: list[int]) -> list[int]:

@@ -1,86 +1,147 @@
-"""Chooses an event's FrameNet frame among those of its lexical unit."""
+"""Chooses an event's FrameNet frame among all of them, or none.
 
-import gzip
-import json
+The network scores every frame from the trigger's context. It adds to that what the lexicon knows
+of four units: the word, its phrase, the word with its object, and its other part of speech.
+"""
+
+import functools
+import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-import safetensors.numpy
 
 from transforms.annotation.sentence import Sentence
 from transforms.annotation.tagger import settings as files
-from transforms.annotation.tagger.lexicon import Lexicon, Sense, unit_name
+from transforms.annotation.tagger.inputs import layers_of, pad
+from transforms.annotation.tagger.lexicon import NO_FRAME, Lexicon, Sense, frame_names, load_lexicon
 from transforms.annotation.tagger.roles import Floats
+from transforms.annotation.tagger.runtime import open_session
+from transforms.annotation.tagger.settings import TaggerSettings
+from transforms.annotation.tagger.tagger import Predicate
 from transforms.annotation.tagger.triggers import is_verb, particle_of
-from transforms.support import storage
 
-# Other particles change the sense: *carry out* is not a kind of carrying.
-_PLAIN_DIRECTIONS = frozenset(["away", "back", "around", "along", "together", "ahead", "past"])
-# Of the frames that no verb evokes, those that can be events or situations. The rest are things.
-_NOUN_EVENTS = """
-    Addiction Alliance Arson Attempt_obtain_food_scenario Being_at_risk Being_in_captivity
-    Being_necessary Being_obligated Cause_proliferation_in_number Chaos Clemency Commerce_scenario
-    Commercial_transaction Difficulty Emergency Emergency_fire Event_instance Fighting_activity
-    Health_response History Individual_history Intoxication Medical_interaction_scenario Offenses
-    Opportunity Point_of_dispute Prank Predicament Presence Process Project Public_services
-    Responsibility Revolution Risky_situation Scarcity Social_event_collective Sounds
-    Suicide_attack Terrorism Text Trial Violence Vocalizations
-"""
+UNITS, UNIT_FEATURES = 5, 8
+_OBJECTS = ("dobj", "nsubjpass", "compound", "acomp")
+_COMPLEMENTS = (*_OBJECTS, "prt", "prep", "amod", "xcomp", "ccomp", "oprd")
+
+# A unit that the trigger lacks is "". A fifth is the one that FrameNet's benchmark gives instead.
+Units = tuple[str, ...]
 
 
-def load_lexicon(folder: str) -> Lexicon:
-    """A tagger's lexical units."""
-    units = json.loads(gzip.decompress(storage.read_bytes(f"{folder}/{files.LEXICON}")))
-    return {unit: [Sense(*sense) for sense in senses] for unit, senses in units.items()}
+def units_of(sentence: Sentence, token: int, lexicon: Lexicon) -> Units:
+    """The lexicon's keys for a trigger, such as `hold.v`, `hold off.v`, `hold+bid.v`, `hold.n`."""
+    lemma = sentence.lemmas[token].lower()
+    pos, other = "vn" if is_verb(sentence, token) else "nv"
+    if pos == "v":
+        following = [word.lower() for word in sentence.words[token + 1 : token + 3]]
+        phrases = [" ".join([lemma, *following[:count]]) for count in (2, 1) if following]
+    else:
+        phrases = [f"{sentence.words[token - 1].lower()} {lemma}"] if token else []
+    phrase = next((p for p in phrases if any(s.listed for s in lexicon.get(f"{p}.{pos}", ()))), "")
+    if not phrase:
+        partner = particle_of(sentence, token)
+        if partner is None and sentence.deps[token + 1 : token + 2] in (["prep"], ["aux"]):
+            partner = token + 1
+        phrase = "" if partner is None else f"{lemma} {sentence.words[partner].lower()}"
+    objects = [i for i in _dependents(sentence, token) if sentence.deps[i] in _OBJECTS]
+    pair = f"{lemma}+{sentence.lemmas[objects[-1]].lower()}.{pos}" if objects else ""
+    return f"{lemma}.{pos}", phrase and f"{phrase}.{pos}", pair, f"{lemma}.{other}"
 
 
-def sense_rows(lexicon: Lexicon) -> dict[str, slice]:
-    """For each ambiguous unit, its senses' rows in the head's weights."""
-    rows, start = {}, 0
-    for unit, senses in lexicon.items():
-        if len(senses) > 1:
-            rows[unit] = slice(start, start + len(senses))
-            start += len(senses)
-    return rows
+def _dependents(sentence: Sentence, token: int) -> list[int]:
+    return [index for index, head in enumerate(sentence.heads) if head == token != index]
+
+
+def context_of(sentence: Sentence, token: int) -> Floats:
+    """The trigger's vectors, and the low layer's mean over its complements and its sentence."""
+    low, middle, last, _ = layers_of(sentence)
+    near = [i for i in _dependents(sentence, token) if sentence.deps[i] in _COMPLEMENTS]
+    near += [j for i in near if sentence.deps[i] == "prep" for j in _dependents(sentence, i)]
+    complements = low[near].sum(axis=0) / max(1, len(near))
+    whole = low.sum(axis=0) * (2 / len(low))
+    return np.concatenate([low[token], middle[token], last[token], complements, whole])
+
+
+def frame_numbers(lexicon: Lexicon) -> dict[str, int]:
+    """Each answer's column in the network's scores."""
+    return {name: number for number, name in enumerate(sorted({NO_FRAME, *frame_names(lexicon)}))}
+
+
+def describe_senses(
+    units: Sequence[Sequence[Sense]], numbers: Mapping[str, int]
+) -> tuple[np.ndarray, Floats]:
+    """The numbers of the units' frames and of `NO_FRAME`, and a row of features for each."""
+    frames = list(dict.fromkeys([NO_FRAME, *(sense.frame for own in units for sense in own)]))
+    features = np.zeros((len(frames), UNITS, UNIT_FEATURES), dtype=np.float32)
+    for place, senses in enumerate(units):
+        if not senses:
+            continue
+        _, *columns = zip(*senses, strict=True)
+        in_text, in_examples, in_news, listed = map(sum, columns)
+        features[:, place, :3] = math.log1p(in_text) / 2, math.log1p(in_news) / 2, listed > 0
+        for sense in senses:
+            features[frames.index(sense.frame), place, 3:] = (
+                sense.listed and 1 / listed**0.5,
+                sense.in_text / (in_text + 1),
+                sense.in_examples / (in_examples + 5),
+                sense.in_news / (in_news + 0.5),
+                math.log1p(sense.in_news) / 2,
+            )
+    return np.array([numbers[frame] for frame in frames]), features.reshape(len(frames), -1)
+
+
+def frame_inputs(
+    contexts: Sequence[np.ndarray], senses: Sequence[tuple[np.ndarray, Floats]]
+) -> dict[str, np.ndarray]:
+    """The arguments of the frame graph, one row an event."""
+    frames, features = zip(*senses, strict=True)
+    return {"contexts": np.stack(contexts), "frames": pad(frames, -1), "features": pad(features)}
 
 
 class FrameChooser:
-    """A linear classifier on the trigger's vector, for each ambiguous lexical unit."""
+    """The frame head of a tagger's folder."""
 
-    def __init__(self, folder: str = files.BUNDLED) -> None:
+    def __init__(self, folder: str = files.BUNDLED, device: str = "cpu") -> None:
         self.lexicon = load_lexicon(folder)
-        self._rows = sense_rows(self.lexicon)
-        head = safetensors.numpy.load(storage.read_bytes(f"{folder}/{files.FRAMES}"))
-        self._weights = head["weights"] * head["scales"][:, None]  # [senses, vector size]
-        self._biases = head["biases"]
-        verbs = (senses for unit, senses in self.lexicon.items() if unit.endswith(".v"))
-        self._events = {sense.frame for unit in verbs for sense in unit} | {*_NOUN_EVENTS.split()}
+        self._numbers = frame_numbers(self.lexicon)
+        self._names = list(self._numbers)
+        self._session = open_session(f"{folder}/{files.FRAMES}", device)
+        self._temperature = TaggerSettings.load(folder).frame_temperature
+        self._describe = functools.lru_cache(maxsize=20_000)(self._describe_units)
 
-    def frame_of(self, sentence: Sentence, token: int, vector: Floats) -> str | None:
-        """An event's frame. FrameNet knows *race* only as a kind of people, so that gets none."""
-        unit = self._unit_of(sentence, token)
-        ranked = self.rank(unit, vector) if unit else []
-        return next((frame for frame in ranked if frame in self._events), None)
+    def choose(
+        self, events: Sequence[tuple[Sentence, Predicate]]
+    ) -> list[tuple[str | None, float]]:
+        """Each event's likeliest frame, or None, with the probability that this is right."""
+        if not events:
+            return []
+        units = [units_of(sentence, p.token, self.lexicon) for sentence, p in events]
+        scores = self._score(events, units) / self._temperature
+        chances = 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
+        frames = (self._names[number] for number in scores.argmax(axis=1))
+        return [
+            (None if frame == NO_FRAME else frame, chance)
+            for frame, chance in zip(frames, chances.tolist(), strict=True)
+        ]
 
-    def _unit_of(self, sentence: Sentence, token: int) -> str | None:
-        """The longest lexical unit that a trigger heads, or `None` if FrameNet lacks it."""
-        lemma, words = sentence.lemmas[token], sentence.words
-        if is_verb(sentence, token):
-            pos, particle = "v", particle_of(sentence, token)
-            forms = [" ".join([lemma, *words[token + 1 : token + end]]) for end in (3, 2)]
-            if particle is not None:
-                forms.append(f"{lemma} {words[particle]}")
-            if particle is None or words[particle].lower() in _PLAIN_DIRECTIONS:
-                forms.append(lemma)
-        else:
-            pos = "n"
-            forms = [" ".join([*words[max(0, token - 1) : token], lemma]), lemma, words[token]]
-        units = (unit_name(form, pos) for form in forms)
-        return next((unit for unit in units if unit in self.lexicon), None)
+    def choose_listed(
+        self, events: Sequence[tuple[Sentence, Predicate]], units: Sequence[str]
+    ) -> list[str]:
+        """For each target, the likeliest of the frames that FrameNet lists for its unit."""
+        scores = self._score(events, [("", "", "", "", unit) for unit in units])
+        options = ([s.frame for s in self.lexicon[unit] if s.listed] for unit in units)
+        return [
+            max(frames, key=dict(zip(self._names, own, strict=True)).__getitem__)
+            for frames, own in zip(options, scores, strict=True)
+        ]
 
-    def rank(self, unit: str, vector: Floats) -> list[str]:
-        """The unit's frames, from the likeliest in the context that `vector` encodes."""
-        senses, rows = self.lexicon[unit], self._rows.get(unit)
-        if rows is None:
-            return [senses[0].frame]
-        scores = self._weights[rows] @ vector + self._biases[rows]
-        return [senses[index].frame for index in np.argsort(-scores, kind="stable")]
+    def _score(
+        self, events: Sequence[tuple[Sentence, Predicate]], units: Sequence[Units]
+    ) -> Floats:
+        contexts = [context_of(sentence, predicate.token) for sentence, predicate in events]
+        inputs = frame_inputs(contexts, list(map(self._describe, units)))
+        scores: Floats = self._session.run(None, inputs)[0]
+        return scores
+
+    def _describe_units(self, units: Units) -> tuple[np.ndarray, Floats]:
+        return describe_senses([self.lexicon.get(unit, ()) for unit in units], self._numbers)

@@ -1,19 +1,24 @@
-"""FrameNet's lexical units: which frames a word can evoke, and how often each did."""
+"""Which frames a word can evoke, and how often each did: in FrameNet, and in labelled news."""
 
+import gzip
+import json
 import re
 from typing import NamedTuple
 
-import numpy as np
+from transforms.annotation.tagger import settings as files
+from transforms.support import storage
 
-from transforms.annotation.tagger.roles import Floats
+NO_FRAME = "NONE"  # The answer for an event that no frame fits.
 
 
 class Sense(NamedTuple):
-    """A frame of a lexical unit, with its counts in running text and in the lexicon's examples."""
+    """A frame of a unit, with its counts in FrameNet's texts, in its examples and in news."""
 
     frame: str
     in_text: int
     in_examples: int
+    in_news: float = 0
+    listed: bool = True  # By FrameNet.
 
 
 Lexicon = dict[str, list[Sense]]
@@ -25,8 +30,12 @@ def unit_name(lemma: str, pos: str) -> str:
     return f"{' '.join(form.lower().split())}.{pos}"
 
 
-def log_prior(senses: list[Sense]) -> Floats:
-    """Log frequencies in running text, smoothed towards senses that have many examples."""
-    examples = np.sqrt([sense.in_examples + 3 for sense in senses])
-    counts = np.array([sense.in_text for sense in senses]) + examples / examples.sum()
-    return np.log(counts / counts.sum()).astype(np.float32)
+def load_lexicon(folder: str) -> Lexicon:
+    """A tagger's lexical units."""
+    content = gzip.decompress(storage.read_bytes(f"{folder}/{files.LEXICON}"))
+    return {unit: [Sense(*sense) for sense in own] for unit, own in json.loads(content).items()}
+
+
+def frame_names(lexicon: Lexicon) -> list[str]:
+    """The frames that some unit evokes, in the order of a network's frame table."""
+    return sorted({sense.frame for senses in lexicon.values() for sense in senses})

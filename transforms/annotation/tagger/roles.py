@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 EVENT_ROLES = ("ARG0", "ARG1", "ARGM-TMP", "ARGM-LOC")
-# The other roles are learned only so that their phrases are not taken for the first four.
+# Spans are found with these labels, which keeps the search small. Each of the last four stands
+# for all the roles that begin so, and a second output tells those apart.
 ROLES = (*EVENT_ROLES, "ARG2", "ARGM-ADV", "ARGM-MNR", "R-", "C-", "ARGM", "ARG")
 LABELS = ("O", *(f"{edge}-{role}" for role in ROLES for edge in "BI"))
 
@@ -22,11 +23,16 @@ class Argument(NamedTuple):
     end: int
 
 
+def coarse_role(role: str) -> str | None:
+    """The one of `ROLES` that stands for a PropBank role."""
+    return next((name for name in ROLES if role.startswith(name)), None)
+
+
 def encode_arguments(arguments: Sequence[Argument], length: int) -> NDArray[np.int64]:
     """Indices into `LABELS`. Of two overlapping spans, the first is kept."""
     labels = np.zeros(length, dtype=np.int64)
     for role, start, end in arguments:
-        known = next((name for name in ROLES if role.startswith(name)), None)
+        known = coarse_role(role)
         if known and start < end and not labels[start:end].any():
             labels[start:end] = LABELS.index(f"I-{known}")
             labels[start] = LABELS.index(f"B-{known}")

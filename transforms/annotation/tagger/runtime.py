@@ -8,6 +8,8 @@ from schemas.errors import NewsmillError
 from transforms.support import storage
 
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+# The padded size of a batch. A core does best on what fits its cache, and a GPU on a whole article.
+BATCH_SIZES = {"cpu": 256, "cuda": 4096}
 
 
 def _check_device(device: str) -> None:
@@ -35,6 +37,7 @@ def open_session(path: str, device: str) -> onnxruntime.InferenceSession:
         from transforms.annotation.tagger.dequantise import dequantise  # Needs the onnx package.
 
         content = dequantise(content)
+        onnxruntime.preload_dlls()  # Finds CUDA's libraries where pip put them.
     try:
         session = onnxruntime.InferenceSession(content, options, providers=[_PROVIDERS[device]])
     except Exception as error:  # Its error types share no base class.

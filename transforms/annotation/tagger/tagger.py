@@ -1,43 +1,48 @@
-"""Runs the encoder and its trigger, argument and EDU heads over a document's sentences."""
+"""Runs the trigger, argument and EDU heads over parsed sentences."""
 
-import gzip
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
-from tokenizers import Tokenizer
 
 from transforms.annotation.sentence import Sentence
 from transforms.annotation.tagger import settings as files
 from transforms.annotation.tagger.edus import find_edu_starts
 from transforms.annotation.tagger.features import Ids
-from transforms.annotation.tagger.inputs import Window, WordPieces, argument_inputs, batches
+from transforms.annotation.tagger.inputs import (
+    SYNTAX_SIZE,
+    Window,
+    WordPieces,
+    argument_inputs,
+    like_sized,
+    token_inputs,
+)
 from transforms.annotation.tagger.roles import (
-    EVENT_ROLES,
     LABELS,
     Argument,
     Floats,
     bio_constraints,
+    coarse_role,
     decode_arguments,
     viterbi,
 )
-from transforms.annotation.tagger.runtime import open_session
+from transforms.annotation.tagger.runtime import BATCH_SIZES, open_session
 from transforms.annotation.tagger.settings import TaggerSettings
 from transforms.annotation.tagger.triggers import find_triggers
 from transforms.support import storage
 
-# Small batches of like length waste little on padding, and int8 scales are set for each batch.
-_BATCH_PIECES = 192
-_JOINT_EDU_WEIGHT = 0.15  # Of the encoder's own, overconfident, logit beside the EDU head's.
+# PropBank's labellers often call these times, though they deny the event as *not* does.
+_DENIALS = (["never"], ["no", "longer"])
 
 
 class Predicate(NamedTuple):
     """An event's head word. Indices count from the start of its sentence."""
 
     token: int
-    vector: Floats  # From the encoder, for the frame and subevent heads.
+    vector: Floats  # The encoder's last layer.
     arguments: list[Argument]  # The likeliest first.
 
 
@@ -51,7 +56,7 @@ class Tagging:
 
 
 class Reading(NamedTuple):
-    """The encoder's work on a batch of windows. The arrays are [windows, tokens, size]."""
+    """The heads' work on a batch of windows. The arrays are [windows, tokens, size]."""
 
     numbers: Sequence[int]  # Of each window's sentence.
     windows: Sequence[Window]
@@ -62,18 +67,20 @@ class Reading(NamedTuple):
 
 
 class Tagger:
-    """The int8 network. A result depends only on the sentences passed in the same call."""
+    """The int8 heads. A result depends only on the sentences passed in the same call."""
 
-    def __init__(self, folder: str = files.BUNDLED, device: str = "cpu") -> None:
+    graph = files.TOKENS
+
+    def __init__(self, folder: str, device: str, vocabulary: WordPieces) -> None:
         self.settings = TaggerSettings.load(folder)
-        tokenizer = gzip.decompress(storage.read_bytes(f"{folder}/{files.TOKENIZER}"))
-        self._vocabulary = WordPieces(Tokenizer.from_buffer(tokenizer))
-        self._encoder = open_session(f"{folder}/{files.ENCODER}", device)
+        self._vocabulary, self._batch_size = vocabulary, BATCH_SIZES[device]
+        self._tokens = open_session(f"{folder}/{self.graph}", device)
         self._arguments = open_session(f"{folder}/{files.ARGUMENTS}", device)
-        edus = f"{folder}/{files.EDUS}"
-        self._edus = open_session(edus, device) if storage.exists(edus) else None
         crf = safetensors.numpy.load(storage.read_bytes(f"{folder}/{files.TRANSITIONS}"))
         self._first, self._transitions = bio_constraints(LABELS)[0], crf["transitions"]
+        self._finer: dict[str | None, list[int]] = defaultdict(list)
+        for index, role in enumerate(self.settings.roles):
+            self._finer[coarse_role(role)].append(index)
 
     def tag(
         self,
@@ -109,18 +116,17 @@ class Tagger:
         return taggings
 
     def read(self, sentences: Sequence[Sentence]) -> Iterator[Reading]:
-        """Runs the encoder, and the EDU head if there is one, on windows of like length."""
+        """Scores the tokens, in batches of windows of like length."""
         parts = [(i, w) for i, s in enumerate(sentences) for w in self._vocabulary.windows(s)]
-        sizes = [window.size for _, window in parts]
-        for batch in batches(np.argsort(sizes, kind="stable").tolist(), sizes, _BATCH_PIECES):
+        for batch in like_sized([window.size for _, window in parts], self._batch_size):
             numbers, windows = zip(*(parts[index] for index in batch), strict=True)
-            inputs = self._vocabulary.encoder_inputs(windows)
-            vectors, states, logits = self._encoder.run(None, inputs)
-            if self._edus:
-                parse = {name: inputs[name] for name in ("features", "lengths")}
-                (edus,) = self._edus.run(None, {"vectors": vectors, "states": states, **parse})
-                logits[..., 3] = edus + _JOINT_EDU_WEIGHT * logits[..., 3]
-            yield Reading(numbers, windows, inputs, vectors, states, logits)
+            yield Reading(numbers, windows, *self._score_tokens(windows))
+
+    def _score_tokens(self, windows: Sequence[Window]) -> Sequence[Any]:
+        """The last four fields of a `Reading`."""
+        inputs = token_inputs([window.sentence for window in windows])
+        states, logits = self._tokens.run(None, inputs)
+        return inputs, inputs["vectors"][..., :-SYNTAX_SIZE], states, logits
 
     def _find_arguments(
         self, windows: Sequence[Window], states: Floats, places: Sequence[tuple[int, int]]
@@ -128,17 +134,32 @@ class Tagger:
         if not places:
             return {}
         inputs = argument_inputs(windows, places)
-        (scores,) = self._arguments.run(None, {"states": states, **inputs})
+        scores, *roles = self._arguments.run(None, {"states": states, **inputs})
         scores[:, :, 0] -= self.settings.outside_penalty
         scores[np.arange(len(places)), inputs["predicates"], 1:] = -1e4  # Not its own argument.
         paths = viterbi(scores, inputs["lengths"].tolist(), self._first, self._transitions)
         found = {}
-        for (row, token), path, own_scores in zip(places, paths, scores, strict=True):
+        for number, ((row, token), path) in enumerate(zip(places, paths, strict=True)):
             spans = decode_arguments([LABELS[label] for label in path])
-            spans = [span for span in spans if span.role in EVENT_ROLES]
+            if roles:
+                words = windows[row].sentence.words
+                spans = [self._refine(span, roles[0][number], words) for span in spans]
             if len({span.role for span in spans}) < len(spans):
-                margins = own_scores[np.arange(len(path)), path] - own_scores[: len(path), 0]
+                own = scores[number, : len(path)]
+                margins = own[np.arange(len(path)), path] - own[:, 0]
                 spans.sort(key=lambda span: -margins[span.start : span.end].mean())
             shift = windows[row].offset
             found[row, token] = [Argument(role, a + shift, b + shift) for role, a, b in spans]
         return found
+
+    def _refine(self, span: Argument, logits: Floats, words: Sequence[str]) -> Argument:
+        """The span under the likeliest of the PropBank roles that its label stands for."""
+        role, start, end = span
+        if end - start < 3 and [word.lower() for word in words[start:end]] in _DENIALS:
+            return span._replace(role="ARGM-NEG") if role.startswith("ARGM") else span
+        options = self._finer[role]
+        if len(options) > 1:
+            return span._replace(
+                role=self.settings.roles[options[logits[start:end, options].sum(axis=0).argmax()]]
+            )
+        return span._replace(role=self.settings.roles[options[0]]) if options else span

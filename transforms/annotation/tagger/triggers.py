@@ -1,5 +1,6 @@
 """Which words are event triggers."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -45,8 +46,9 @@ def find_triggers(
     excluded_lemmas: Collection[str],
 ) -> list[int]:
     """The triggers among `tokens`, by the rules in `settings`."""
-    rules = np.array([settings.noun_rule, settings.verb_rule])
-    passes = logits[:, :3] @ rules[:, :3].T > rules[:, 3]  # [tokens, 2]
+    passes = margins(logits, settings) > 0
+    if not excluded_lemmas:  # The corpora's labellers mostly passed over light verbs.
+        passes[:, 1] |= [lemma in LIGHT_LEMMAS for lemma in sentence.lemmas]
     return [
         token
         for token in np.flatnonzero(passes.any(axis=1)).tolist()
@@ -54,6 +56,19 @@ def find_triggers(
         and passes[token, int(is_verb(sentence, token))]
         and is_candidate(sentence, token, excluded_lemmas)
     ]
+
+
+def margins(logits: Floats, settings: TaggerSettings) -> Floats:
+    """[tokens, 2]: how far each token is above the rule for nouns, and the rule for verbs."""
+    rules = np.array([settings.noun_rule, settings.verb_rule], dtype=np.float32)
+    found: Floats = logits[..., :3] @ rules[:, :3].T - rules[:, 3]
+    return found
+
+
+def trigger_confidence(logits: Floats, verb: bool, settings: TaggerSettings) -> float:
+    """The probability that a trigger with these logits is an event."""
+    slope, offset = settings.verb_odds if verb else settings.noun_odds
+    return (1 + math.tanh((slope * margins(logits, settings)[int(verb)] + offset) / 2)) / 2
 
 
 def particle_of(sentence: Sentence, token: int) -> int | None:

@@ -11,25 +11,27 @@ import torch
 
 from schemas.errors import NewsmillError
 from tagger_training import gold
-from tagger_training.edu_head import encode_lessons, train_edu_head
-from tagger_training.edu_pool import has_natural_quotes, most_doubtful, read_pool
-from tagger_training.edu_teacher import Teacher, train_teacher
+from tagger_training.base.edu_head import encode_lessons, train_edu_head
+from tagger_training.base.edu_pool import has_natural_quotes, most_doubtful, read_pool
+from tagger_training.base.edu_teacher import Teacher, train_teacher
 from tagger_training.examples import EDU_START, edu_examples
+from tagger_training.settings import TrainingSettings
 from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
+from transforms.annotation.tagger.format1.tagger import Format1Tagger
 from transforms.annotation.tagger.roles import Floats
-from transforms.annotation.tagger.tagger import Tagger
-
-TEACHER, TEACHER_EPOCHS = "FacebookAI/roberta-base", 2
+from transforms.annotation.tagger.settings import FORMAT_1_EDUS
 
 logger = logging.getLogger(__name__)
 
 
 def distil_edus(
-    gold_folder: Path, folder: Path, pretrained: str, epochs: int, seed: int, device: str
+    gold_folder: Path, folder: Path, parser: Parser, settings: TrainingSettings
 ) -> None:
     """Adds an EDU head to the tagger in `folder`. The teacher's labels are kept for a rerun."""
-    parser, tagger = Parser(), Tagger(str(folder))
+    pretrained, epochs, seed = settings.teacher, settings.teacher_epochs, settings.seed
+    (folder / FORMAT_1_EDUS).unlink(missing_ok=True)  # Of a run that was stopped.
+    tagger = Format1Tagger(str(folder))
     examples = list(edu_examples(gold.gold_records(gold_folder, "edu", "train"), parser))
     known, labels = [e.sentence for e in examples], [e.flags[:, EDU_START] for e in examples]
     pool = most_doubtful(read_pool(gold_folder, parser, seed), tagger)
@@ -42,7 +44,7 @@ def distil_edus(
     path = folder.with_name(f"teacher-{hashlib.sha256(ascii(inputs).encode()).hexdigest()[:12]}")
     if not path.exists():
         torch.manual_seed(seed)
-        teacher = Teacher(pretrained).to(device)
+        teacher = Teacher(pretrained).to(settings.device)
         train_teacher(teacher, known, labels, epochs, seed)
         logger.info("Teacher: labelling %d sentences", len(pool))
         _save(teacher.label(pool), path)

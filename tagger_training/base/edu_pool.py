@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tagger_training import gold
-from tagger_training.examples import EDU_START, SENTENCES_A_CALL
+from tagger_training.examples import EDU_START, in_calls
 from tagger_training.gold import Record
 from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
@@ -30,9 +30,7 @@ def read_pool(folder: Path, parser: Parser, seed: int) -> list[Sentence]:
         for path in gold.gold_files(folder, task, "train"):
             records = gold.read_records(path)
             for record in rng.sample(records, min(len(records), _SENTENCES_A_FILE)):
-                runs |= {
-                    tuple(r.words): r for r in _runs(record, parser) if len(r.words) in _LENGTHS
-                }
+                runs |= {tuple(r.words): r for r in _runs(record) if len(r.words) in _LENGTHS}
     for path in (*folder.glob("edu/*.dev.jsonl*"), *folder.glob("edu/*.test.jsonl*")):
         for record in gold.read_records(path):
             for run in gold.edu_tokens(record):
@@ -40,19 +38,18 @@ def read_pool(folder: Path, parser: Parser, seed: int) -> list[Sentence]:
     return parser.parse_tokens(list(runs.values()))
 
 
-def _runs(record: Record, parser: Parser) -> Iterator[Tokens]:
+def _runs(record: Record) -> Iterator[Tokens]:
     if "predicates" in record:
         yield gold.srl_tokens(record)
     else:
         for span in record.get("sentences") or record.get("annotated_sentences", [None]):
-            yield gold.text_tokens(parser, record["text"], span)
+            yield gold.text_tokens(record["text"], span)
 
 
 def most_doubtful(sentences: Sequence[Sentence], tagger: Tagger) -> list[Sentence]:
     """The sentences in which joint training is least sure of the EDUs. The teacher is slow."""
     doubts = []
-    for first in range(0, len(sentences), SENTENCES_A_CALL):
-        part = sentences[first : first + SENTENCES_A_CALL]
+    for part in in_calls(sentences):
         for tagging in tagger.tag(part, find_arguments=False):
             doubts.append(np.exp(-np.abs(tagging.logits[1:, EDU_START]) / 2).mean())
     order = np.argsort(doubts, kind="stable")[::-1]

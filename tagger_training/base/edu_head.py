@@ -14,9 +14,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from tagger_training.examples import SENTENCES_A_CALL, shuffled_batches
+from tagger_training.examples import in_calls, shuffled_batches
 from tagger_training.export import export_graph
-from tagger_training.network import BiLstm, feature_table
+from tagger_training.network import BiLstm, Dropout, feature_table
 from transforms.annotation.sentence import Sentence
 from transforms.annotation.tagger import settings as files
 from transforms.annotation.tagger.features import TOKEN_ROWS
@@ -45,7 +45,7 @@ class EduHead(nn.Module):
         self.project, self.features = nn.Linear(inputs, _SIZE), feature_table(TOKEN_ROWS, _SIZE)
         self.lower, self.upper = BiLstm(_SIZE, _LSTM_SIZE), BiLstm(_LSTM_SIZE, _LSTM_SIZE)
         self.output = nn.Sequential(nn.Linear(_SIZE + _LSTM_SIZE, 64), nn.ReLU(), nn.Linear(64, 1))
-        self.dropout = nn.Dropout(_DROPOUT)
+        self.dropout = Dropout(_DROPOUT)
 
     def forward(self, vectors: Tensor, states: Tensor, features: Tensor, lengths: Tensor) -> Tensor:
         """Logits that a token begins an EDU, [windows, tokens]."""
@@ -62,15 +62,15 @@ def encode_lessons(
 ) -> list[Lesson]:
     """Runs the encoder over the sentences, keeping its outputs in half precision."""
     lessons = []
-    for first in range(0, len(sentences), SENTENCES_A_CALL):
-        for read in tagger.read(sentences[first : first + SENTENCES_A_CALL]):
+    for part, taught in zip(in_calls(sentences), in_calls(logits), strict=True):
+        for read in tagger.read(part):
             for row, (number, window) in enumerate(zip(read.numbers, read.windows, strict=True)):
                 size = len(window.sentence)
                 parts = (
                     read.vectors[row, :size].astype(np.float16),
                     read.states[row, :size].astype(np.float16),
                     read.inputs["features"][row, :size],
-                    logits[first + number][window.offset :][:size],
+                    taught[number][window.offset :][:size],
                 )
                 lessons.append(Lesson(*map(torch.tensor, parts)))
     return lessons
@@ -107,4 +107,4 @@ def train_edu_head(lessons: Sequence[Lesson], folder: Path, seed: int) -> None:
         loss.div(_BATCH_TOKENS).backward()
         optimiser.step()
         schedule.step()
-    export_graph(head.eval(), _inputs(lessons[:2])[0], ["logits"], folder / files.EDUS)
+    export_graph(head.eval(), _inputs(lessons[:2])[0], ["logits"], folder / files.FORMAT_1_EDUS)

@@ -1,28 +1,22 @@
 """Scores a tagger with gold tokens, sentences and triggers, through the pipeline's own code."""
 
+import bisect
 import itertools
+import operator
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from tagger_training import gold
-from tagger_training.gold import Record
-from tagger_training.scores import Tally, count_overlaps, link_f1, parent_spearman
-from tagger_training.subevent_head import read_gold_events
+from tagger_training.evaluation.scores import Scores, Tally, count_overlaps, hieve_scores
+from tagger_training.gold import Record, by_document
 from transforms.annotation.annotator import Annotator
-from transforms.annotation.parsing import Parser
 from transforms.annotation.sentence import Sentence
+from transforms.annotation.summaries import RunParser
 from transforms.annotation.tagger.lexicon import unit_name
 from transforms.annotation.tagger.roles import EVENT_ROLES
 from transforms.annotation.tagger.tagger import Tagger
 from transforms.annotation.tagger.triggers import LIGHT_LEMMAS
-
-Scores = dict[str, float]
-
-
-def by_document(records: Sequence[Record]) -> Iterator[list[Record]]:
-    """Runs of sentences from one document, since the pipeline tags a document at a time."""
-    return (list(run) for _, run in itertools.groupby(records, lambda record: record.get("doc")))
 
 
 def scored_predicates(record: Record) -> list[Record]:
@@ -37,7 +31,7 @@ def scored_predicates(record: Record) -> list[Record]:
 
 
 def parse_srl(
-    records: Sequence[Record], parser: Parser
+    records: Sequence[Record], parser: RunParser
 ) -> list[tuple[list[Record], list[Sentence]]]:
     """Each document's records, with their parses."""
     return [
@@ -48,9 +42,10 @@ def parse_srl(
 def score_arguments(
     parsed: Sequence[tuple[list[Record], list[Sentence]]], tagger: Tagger
 ) -> Scores:
-    """Exact-span F1 over the four event roles."""
+    """Exact-span F1 over the four event roles and, if the tagger names them, verbs' every role."""
     kinds: dict[str, Tally] = defaultdict(Tally)
     roles: dict[str, Tally] = defaultdict(Tally)
+    every = Tally()
     for records, sentences in parsed:
         wanted = [scored_predicates(record) for record in records]
         triggers = [{predicate["index"] for predicate in group} for group in wanted]
@@ -61,11 +56,15 @@ def score_arguments(
                 theirs = [(a["start"], a["end"]) for a in predicate["args"] if a["role"] == role]
                 kinds[predicate["pos"]].add(ours, theirs)
                 roles[role].add(ours, theirs)
+            for verb in (predicate for predicate in group if predicate["pos"] == "verb"):
+                spans = [(a["role"], a["start"], a["end"]) for a in verb["args"]]
+                every.add(found[verb["index"]], spans)
     return {
         "srl_f1": sum(kinds.values(), Tally()).f1,
         "srl_verbs_f1": kinds["verb"].f1,
         "srl_nouns_f1": kinds["noun"].f1,
         **{f"srl_{role}_f1": roles[role].f1 for role in EVENT_ROLES},
+        **({"srl_verbs_all_roles_f1": every.f1} if tagger.settings.roles else {}),
     }
 
 
@@ -79,10 +78,10 @@ def gold_triggers(sentence: Sentence, events: Sequence[Record]) -> list[list[int
     ]
 
 
-def parse_triggers(record: Record, parser: Parser) -> list[Sentence]:
+def parse_triggers(record: Record, parser: RunParser) -> list[Sentence]:
     """The sentences of a document in which every event is marked."""
     spans = record["annotated_sentences"]
-    return parser.parse_tokens([gold.text_tokens(parser, record["text"], span) for span in spans])
+    return parser.parse_tokens([gold.text_tokens(record["text"], span) for span in spans])
 
 
 def score_triggers(records: Sequence[Record], annotator: Annotator) -> Scores:
@@ -99,12 +98,13 @@ def score_triggers(records: Sequence[Record], annotator: Annotator) -> Scores:
 
 def score_frames(records: Sequence[Record], annotator: Annotator) -> Scores:
     """Accuracy over all targets, given each one's lexical unit."""
-    parser, frames = annotator.parser, annotator.frames
+    listed = {
+        unit: [sense.frame for sense in senses if sense.listed]
+        for unit, senses in annotator.frames.lexicon.items()
+    }
     right, baseline, total = 0, 0, 0
     for run in by_document([record for record in records if record["targets"]]):
-        sentences = parser.parse_tokens(
-            [gold.text_tokens(parser, record["text"]) for record in run]
-        )
+        sentences = annotator.parser.parse_tokens([gold.text_tokens(r["text"]) for r in run])
         heads = [
             [gold.head_token(sentence, gold.covered_tokens(sentence, t)) for t in record["targets"]]
             for record, sentence in zip(run, sentences, strict=True)
@@ -112,13 +112,18 @@ def score_frames(records: Sequence[Record], annotator: Annotator) -> Scores:
         taggings = annotator.tagger.tag(
             sentences, triggers=list(map(set, heads)), find_arguments=False
         )
-        for record, tokens, tagging in zip(run, heads, taggings, strict=True):
-            vectors = {predicate.token: predicate.vector for predicate in tagging.predicates}
+        events, units, answers = [], [], []
+        for record, sentence, tokens, tagging in zip(run, sentences, heads, taggings, strict=True):
+            predicates = {predicate.token: predicate for predicate in tagging.predicates}
+            total += len(tokens)
             for target, token in zip(record["targets"], tokens, strict=True):
-                total += 1
-                if (unit := unit_name(target["lemma"], target["pos"])) in frames.lexicon:
-                    right += frames.rank(unit, vectors[token])[0] == target["frame"]
-                    baseline += frames.lexicon[unit][0].frame == target["frame"]
+                if listed.get(unit := unit_name(target["lemma"], target["pos"])):
+                    events.append((sentence, predicates[token]))
+                    units.append(unit)
+                    answers.append(target["frame"])
+        chosen = annotator.frames.choose_listed(events, units) if events else []
+        right += sum(map(operator.eq, chosen, answers))
+        baseline += sum(listed[unit][0] == a for unit, a in zip(units, answers, strict=True))
     return {"frame_accuracy": 100 * right / total, "most_frequent_frame": 100 * baseline / total}
 
 
@@ -135,31 +140,36 @@ def score_edus(records: Sequence[Record], annotator: Annotator) -> Scores:
     return {"edu_f1": tally.f1}
 
 
-def score_parents(folder: Path, split: str, annotator: Annotator) -> Scores:
+def score_parents(records: Sequence[Record], annotator: Annotator) -> Scores:
     """HiEve's F1 over all pairs of gold events, and the parent score's rank correlation."""
-    if annotator.linker is None:
-        return {}
-    results = [
-        (
-            range(len(d.rows)),
-            d.gold_numbering(annotator.linker.children(d.sentences, d.mentions)),
-            d.links,
-        )
-        for d in read_gold_events(folder, split, annotator)
-    ]
-    return {
-        "parent_f1": link_f1((found, links) for _, found, links in results),
-        "parent_spearman": parent_spearman(results),
-    }
+    assert annotator.linker
+    results = []
+    for record in records:
+        sentences = annotator.parser.parse(record["text"])
+        starts, places = [sentence.starts[0] for sentence in sentences], []
+        for event in record["events"]:
+            number = bisect.bisect(starts, event["start"]) - 1
+            tokens = gold.covered_tokens(sentences[number], event)
+            places.append((number, gold.head_token(sentences[number], tokens)))
+        triggers = [{token for at, token in places if at == n} for n in range(len(sentences))]
+        mentions = annotator.mentions(sentences, annotator.tagger.tag(sentences, triggers=triggers))
+        children = annotator.linker.link(sentences, mentions).children
+        rows = list(enumerate(map(sorted(set(places)).index, places)))
+        found = [(p, c) for p, above in rows for c, below in rows if below in children[above]]
+        numbers = {event["id"]: number for number, event in enumerate(record["events"])}
+        links = {(numbers[parent], numbers[child]) for parent, child in gold.parent_links(record)}
+        results.append((range(len(places)), found, links))
+    return hieve_scores(results)
 
 
 def evaluate(folder: Path, split: str, annotator: Annotator, srl: str = "ewt") -> Scores:
-    """Every score. ECB+ has no test file here, so triggers are always scored on dev."""
+    """The scores of every task that has a file for the split."""
     parsed = parse_srl(gold.gold_records(folder, "srl", split, srl), annotator.parser)
-    return {
-        **score_arguments(parsed, annotator.tagger),
-        **score_triggers(gold.gold_records(folder, "triggers", "dev"), annotator),
-        **score_frames(gold.gold_records(folder, "frames", split), annotator),
-        **score_edus(gold.gold_records(folder, "edu", split), annotator),
-        **score_parents(folder, split, annotator),
-    }
+    scores = score_arguments(parsed, annotator.tagger)
+    scorers = {"triggers": score_triggers, "frames": score_frames, "edu": score_edus}
+    for task, scorer in scorers.items():
+        if records := gold.optional_records(folder, task, split):
+            scores |= scorer(records, annotator)
+    if annotator.linker and (records := gold.optional_records(folder, "subevents", split, "hieve")):
+        scores |= score_parents(records, annotator)
+    return scores

@@ -3,9 +3,9 @@
 import logging
 import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,30 +13,35 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from schemas.errors import NewsmillError
-from tagger_training.examples import UNKNOWN, Example, read_examples, shuffled_batches
-from tagger_training.framenet import frame_names, read_lexicon
+from tagger_training.examples import (
+    FLAG_WEIGHTS,
+    UNKNOWN,
+    GoldSentence,
+    read_examples,
+    shuffled_batches,
+)
+from tagger_training.framenet import read_lexicon
 from tagger_training.network import Network, load_pretrained
+from transforms.annotation.parsing import Parser
 from transforms.annotation.tagger.features import Ids
 from transforms.annotation.tagger.inputs import Window, WordPieces, argument_inputs, pad
-from transforms.annotation.tagger.lexicon import Lexicon
+from transforms.annotation.tagger.lexicon import Lexicon, frame_names
 
 CHECKPOINT = "checkpoint.pt"
-_FLAG_WEIGHTS = (1.5, 0.5, 1.0, 3.0)  # In the order of FLAGS.
 _WARM_UP_STEPS = 377
 _SAVE_STEPS = 200
 
-Item = tuple[Example, Window]
+Item = tuple[GoldSentence, Window]
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """The settings of a training run. The defaults made the shipped weights."""
+class JointSettings:
+    """The settings of joint training."""
 
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    epochs: int = 5
+    encoder: str
+    epochs: int
     batch_pieces: int = 640
     encoder_rate: float = 2.5e-4
     head_rate: float = 2e-3
@@ -53,13 +58,15 @@ class Recipe:
     )
 
 
-def load_tokenizer(recipe: Recipe) -> Tokenizer:
+def load_tokenizer(recipe: JointSettings) -> Tokenizer:
     """The pretrained encoder's word-piece tokenizer."""
     tokenizer: Tokenizer = load_pretrained(recipe.encoder)[0].backend_tokenizer
     return tokenizer
 
 
-def train_jointly(gold: Path, run: Path, recipe: Recipe, device: str = "cpu") -> Network:
+def train_jointly(
+    gold: Path, run: Path, recipe: JointSettings, parser: Parser, device: str = "cpu"
+) -> Network:
     """Trains the network, resuming from the checkpoint in `run` if there is one."""
     torch.manual_seed(recipe.seed)
     lexicon = read_lexicon(gold)
@@ -71,8 +78,6 @@ def train_jointly(gold: Path, run: Path, recipe: Recipe, device: str = "cpu") ->
     done = 0
     if (run / CHECKPOINT).exists():
         saved = torch.load(run / CHECKPOINT, map_location=device, weights_only=True)
-        if saved["recipe"] != asdict(recipe):
-            raise NewsmillError(f"{run} was trained with {saved['recipe']}. Use another --run.")
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
@@ -81,7 +86,10 @@ def train_jointly(gold: Path, run: Path, recipe: Recipe, device: str = "cpu") ->
     else:
         _describe_frames(network, tokenizer, lexicon, frames)
 
-    plan = _plan(read_examples(gold, lexicon), vocabulary, recipe)
+    corpora = defaultdict(list)
+    for name, example in read_examples(gold, parser, lexicon):
+        corpora[name].append(example)
+    plan = _plan(corpora, vocabulary, recipe)
     network.train()
     totals: Counter[str] = Counter()
     began = time.monotonic()
@@ -100,7 +108,7 @@ def train_jointly(gold: Path, run: Path, recipe: Recipe, device: str = "cpu") ->
         totals.update({name: loss.item() for name, loss in losses.items()})
         if step % _SAVE_STEPS == 0 or step == len(plan):
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            progress = {"step": step, "steps": len(plan), "recipe": asdict(recipe)}
+            progress = {"step": step, "steps": len(plan)}
             torch.save(state | progress, run / "checkpoint.tmp")
             (run / "checkpoint.tmp").replace(run / CHECKPOINT)
             minutes = (time.monotonic() - began) / 60 * (len(plan) - step) / (step - done)
@@ -110,7 +118,7 @@ def train_jointly(gold: Path, run: Path, recipe: Recipe, device: str = "cpu") ->
     return network.eval()
 
 
-def _optimiser(network: Network, recipe: Recipe) -> torch.optim.AdamW:
+def _optimiser(network: Network, recipe: JointSettings) -> torch.optim.AdamW:
     """Lower encoder layers, which hold more general knowledge, move more slowly."""
     bert = network.encoder.bert
     layers = [bert.embeddings, *bert.encoder.layer]
@@ -141,7 +149,7 @@ def _describe_frames(
 
 
 def _plan(
-    corpora: dict[str, list[Example]], vocabulary: WordPieces, recipe: Recipe
+    corpora: dict[str, list[GoldSentence]], vocabulary: WordPieces, recipe: JointSettings
 ) -> list[list[Item]]:
     """Every batch of the run. A batch mixes corpora, and holds sentences of like length."""
     rng = random.Random(recipe.seed)
@@ -178,7 +186,7 @@ def _losses(
     examples, windows = zip(*batch, strict=True)
     vectors, states, logits = network.encoder(**tensors(vocabulary.encoder_inputs(windows)))
     flags = torch.from_numpy(pad([example.flags for example in examples], UNKNOWN)).to(device)
-    weights = (flags != UNKNOWN) * logits.new_tensor(_FLAG_WEIGHTS)
+    weights = (flags != UNKNOWN) * logits.new_tensor(FLAG_WEIGHTS)
     binary = nn.functional.binary_cross_entropy_with_logits
     losses = {"flags": binary(logits, flags.clamp(min=0).float(), weights, reduction="sum")}
 

@@ -3,7 +3,11 @@
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.stats import spearmanr
+
+Scores = dict[str, float]
+Judged = Sequence[tuple[float, bool]]  # Confidences, each with whether its answer was right.
 
 
 @dataclass
@@ -45,6 +49,7 @@ def count_overlaps(found: Iterable[int], gold: Sequence[Collection[int]]) -> Tal
 
 
 Links = Collection[tuple[int, int]]  # (parent, child), numbered in text order.
+Linked = tuple[Iterable[int], Links, Links]  # A document's events, found links and gold links.
 
 
 def link_f1(documents: Iterable[tuple[Links, Links]]) -> float:
@@ -56,7 +61,7 @@ def link_f1(documents: Iterable[tuple[Links, Links]]) -> float:
     return (tallies[True].f1 + tallies[False].f1) / 2
 
 
-def parent_spearman(documents: Iterable[tuple[Iterable[int], Links, Links]]) -> float:
+def parent_spearman(documents: Iterable[Linked]) -> float:
     """The rank correlation of found and gold numbers of children, over the given events."""
     counts = [
         [sum(parent == event for parent, _ in links) for links in (found, gold)]
@@ -64,3 +69,25 @@ def parent_spearman(documents: Iterable[tuple[Iterable[int], Links, Links]]) -> 
         for event in events
     ]
     return float(spearmanr(counts).statistic)
+
+
+def hieve_scores(documents: Sequence[Linked]) -> Scores:
+    """`link_f1` and `parent_spearman`."""
+    return {
+        "hieve_f1": link_f1((found, links) for _, found, links in documents),
+        "hieve_spearman": parent_spearman(documents),
+    }
+
+
+def confidence_scores(name: str, judged: Judged, thresholds: Sequence[float]) -> Scores:
+    """The expected calibration error over ten equal bins, and what each threshold keeps."""
+    if not judged:
+        return {}
+    chances, right = np.array(judged, dtype=float).T
+    bins = np.minimum(chances * 10, 9).astype(int)
+    scores = {f"{name}_ece": np.abs(np.bincount(bins, chances - right)).sum() / len(judged)}
+    for threshold in thresholds:
+        if (kept := chances >= threshold).any():
+            scores[f"{name}_precision_at_{threshold}"] = 100 * right[kept].mean()
+            scores[f"{name}_coverage_at_{threshold}"] = 100 * kept.mean()
+    return scores

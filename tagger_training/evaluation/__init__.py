@@ -1,0 +1,1 @@
+"""Scores a tagger through the pipeline's own code."""
