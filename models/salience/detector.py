@@ -19,30 +19,24 @@ from models.common.event_features import feature_width, scaled_features
 from models.common.examples import Example
 from models.common.summary_encoder import SummaryEncoder
 from models.salience.heads import HEADS
-from models.salience.mentions import SLOTS, mentions, slot_spans
-from models.salience.mixer import Mixer
+from models.salience.mentions import SLOTS, joined, mentions, slot_spans
 from models.salience.settings import WORD_GRAPH, SalienceSettings
-from models.salience.word_graph import Gate, Round, joined, likeness, pool
-from models.salience.words import COLUMNS, GROUPS, LIKENESSES, TOKEN_FEATURES, WORD_ROWS, words
+from models.salience.word_graph import Round
+from models.salience.words import COLUMNS, GROUPS, TOKEN_FEATURES, words
 from schemas import Document
 
 _USUAL_LOGIT = -2
-_GRAPH_ROUNDS = 1
-_ROW_SIZE = 4
 _AUXILIARY_WEIGHT = 4
 
 
 class Detector(nn.Module):
     """Gives each event a logit of being salient."""
 
-    pieces: Tensor
     columns: Tensor
 
     def __init__(self, settings: SalienceSettings, encoder: SummaryEncoder) -> None:
         super().__init__()
         self.settings, self.encoder, size = settings, encoder, settings.hidden_size
-        pieces = encoder.embeddings - encoder.embeddings.mean(0)
-        self.register_buffer("pieces", pieces / pieces.std(), persistent=False)
         columns = torch.ones(TOKEN_FEATURES)
         for name in COLUMNS.keys() - settings.features:
             columns[COLUMNS[name]] = 0
@@ -50,37 +44,32 @@ class Detector(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         # Tokens
         self.context = nn.Linear(encoder.size, size)
-        self.spelling = nn.Linear(pieces.shape[1], size)
-        self.rows = nn.Embedding.from_pretrained(torch.zeros(WORD_ROWS, _ROW_SIZE), freeze=False)
-        self.counts = nn.Linear(_ROW_SIZE + len(LIKENESSES) + 1, size)
         self.features = nn.Linear(TOKEN_FEATURES, size)
-        rounds = _GRAPH_ROUNDS * (WORD_GRAPH in settings.features)
-        self.graph = nn.ModuleList(Round(size) for _ in range(rounds))
+        self.graph = Round(size) if WORD_GRAPH in settings.features else None
         self.in_phrase = nn.Linear(size, 1)
         # Words
-        self.gate = Gate(size)
-        self.word = nn.Linear(4 * size, size)
+        self.norm, self.gate = nn.LayerNorm(size), nn.Linear(size, 1)
+        self.word = nn.Linear(3 * size, size)
         self.in_summary = nn.Linear(size, 1)
         # Events
-        self.frame = nn.Linear(pieces.shape[1], size) if "frame" in settings.features else None
+        spelled = encoder.embeddings.shape[1]
+        self.frame = nn.Linear(spelled, size) if "frame" in settings.features else None
         width = size * (1 + len(SLOTS) + bool(self.frame))
-        self.mixer = Mixer(width + feature_width(settings.features, settings.scaling), size)
+        self.event = nn.Linear(width + feature_width(settings.features, settings.scaling), size)
         self.head = HEADS[settings.head](size, settings)
 
     def cache_key(self) -> dict[str, Any]:
         """All that `example` depends on."""
         return {"detector": self.encoder.digest}
 
-    @torch.no_grad()
     def example(self, document: Document) -> Example:
         """The inputs, and the labels if there is a summary. The vectors stay with the encoder."""
-        split = self.encoder.split_words
-        example = mentions(document) | words(document, split) | self.encoder.example(document)
-        frames = split([(event.frame or "").replace("_", " ").lower() for event in document.events])
+        example = mentions(document) | words(document) | self.encoder.example(document)
+        names = [(event.frame or "").replace("_", " ").lower() for event in document.events]
+        frames = self.encoder.split_words(names)
         example["frame_pieces"] = np.array([piece for own in frames for piece in own], np.int32)
         example["frame_piece_counts"] = np.array(list(map(len, frames)), np.int32)
         example["spans"] = slot_spans(document).astype(np.int32)
-        example["likeness"] = likeness(self._spelled([example], "word"), example).cpu().numpy()
         return example | {"phrase_labels": _in_summary_pair(document)}
 
     def forward(self, examples: Sequence[Example], asked: Tensor) -> Tensor:
@@ -100,41 +89,47 @@ class Detector(nn.Module):
     def _logits(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
         """Of the batch's events, words and tokens, each laid end to end."""
         sizes = {k: [int(e[f"token_{k}"].max()) + 1 for e in examples] for k in GROUPS}
-        groupings = [self._joined(examples, f"token_{k}", sizes[k]) for k in GROUPS]
-        word = groupings[0]
+        groups = {k: self._joined(examples, f"token_{k}", sizes[k]) for k in GROUPS}
+        own = self._joined(examples, "event_words", sizes["word"])  # Each event's word.
 
-        alike = self._joined(examples, "likeness") * ("trigger_frequency" in self.settings.features)
-        rows = self.rows(self._joined(examples, "word_rows"))
-        types = self.spelling(self._spelled(examples, "word")) / 2
-        types = self.dropout(types) + self.counts(torch.cat([rows, alike], 1))  # [words, size]
-        tokens = self.dropout(torch.cat([self._context(example) for example in examples]))
-        features = self._joined(examples, "token_features") * self.columns
-        tokens = functional.gelu(tokens + types.index_select(0, word) + self.features(2 * features))
-        for layer in self.graph:
-            tokens = layer(tokens, groupings)  # [tokens, size]
+        tokens = self._tokens(examples)  # [tokens, size]
+        if self.graph:
+            tokens = self.graph(tokens, list(groups.values()))
+        states = self._words(tokens, groups["word"])  # [words, size]
+        events = self._events(examples, tokens, states.index_select(0, own))  # [events, size]
 
-        own = self._joined(examples, "event_words", sizes["word"])
-        summed = pool(self.gate(tokens)[1], word)
-        order, counts = word.argsort(stable=True), torch.bincount(word)
-        starts = counts.cumsum(0) - counts
-        most = functional.embedding_bag(order, tokens, starts, mode="max")
-        first = tokens.index_select(0, order[starts])
-        states = functional.gelu(self.word(torch.cat([summed, most, first, types], 1)))
-        in_summary = self.in_summary(states)[:, 0] + _USUAL_LOGIT  # [words]
-
-        events = self._events(examples, tokens, states.index_select(0, own))
+        in_phrase = self.in_phrase(tokens)[:, 0] + _USUAL_LOGIT
+        in_summary = self.in_summary(states)[:, 0] + _USUAL_LOGIT
         counts = own.new_tensor([example["size"] for example in examples])
         votes = self.head(events, counts, torch.arange(len(own), device=own.device))
-        return in_summary[own] + votes, in_summary, self.in_phrase(tokens)[:, 0] + _USUAL_LOGIT
+        return in_summary[own] + votes, in_summary, in_phrase
 
-    def _context(self, example: Example) -> Tensor:
-        """[tokens, size]. Dropping the same inputs throughout an article is cheap."""
-        kept = self.dropout(torch.ones_like(self.context.weight[0]))
-        weight, bias = self.context.weight * kept, self.context.bias
-        return functional.linear(self.encoder.vectors(example), weight, bias)
+    def _tokens(self, examples: Sequence[Example]) -> Tensor:
+        """Each token, from the encoder's vector, and its place, counts, spelling and roles."""
+        read = []
+        for example in examples:  # Dropping the same inputs throughout an article is cheap.
+            weight = self.context.weight * self.dropout(torch.ones_like(self.context.weight[0]))
+            read.append(functional.linear(self.encoder.vectors(example), weight, self.context.bias))
+        features = self.features(2 * self._joined(examples, "token_features") * self.columns)
+        return functional.gelu(self.dropout(torch.cat(read)) + features)
+
+    def _words(self, tokens: Tensor, word: Tensor) -> Tensor:
+        """Each word, from a gated sum of its tokens, their maximum and the first of them."""
+        order, counts = word.argsort(stable=True), word.bincount()
+        starts = counts.cumsum(0) - counts
+        # Between a sum and a mean, so that a word's count shows but does not swamp the rest.
+        shares = 2 * self.gate(tokens)[:, 0].sigmoid() / counts[word] ** 0.75
+        parts = [
+            functional.embedding_bag(
+                order, self.norm(tokens), starts, mode="sum", per_sample_weights=shares[order]
+            ),
+            functional.embedding_bag(order, tokens, starts, mode="max"),
+            tokens.index_select(0, order[starts]),
+        ]
+        return functional.gelu(self.word(torch.cat(parts, 1)))
 
     def _events(self, examples: Sequence[Example], tokens: Tensor, own_words: Tensor) -> Tensor:
-        """[events, size], from the five slots of section 3.1 and the features of section 3.2."""
+        """Each event, from its word, the slots of section 3.1 and the features of section 3.2."""
         settings = self.settings
         spans = self._joined(examples, "spans", [len(e["token_word"]) for e in examples])
         starts, ends = spans.flatten(0, 1).T  # An absent argument is empty, and gives zeros.
@@ -144,22 +139,22 @@ class Detector(nn.Module):
         places += torch.arange(len(places), device=places.device)
         parts = [own_words, functional.embedding_bag(places, tokens, offsets).view(len(spans), -1)]
         if self.frame:
-            parts.append(self.frame(self._spelled(examples, "frame")) / 2)
+            parts.append(self.frame(self._frame_names(examples)) / 4)
         scalars = [
             scaled_features(e["features"], settings.features, settings.scaling) for e in examples
         ]
         parts = [self.dropout(torch.cat(parts, 1)), tokens.new_tensor(np.concatenate(scalars))]
-        lemmas = self._joined(examples, "lemma", [example["size"] for example in examples])
-        events: Tensor = self.mixer(torch.cat(parts, 1), lemmas)
-        return events
+        return functional.gelu(self.event(torch.cat(parts, 1)))
 
-    def _spelled(self, examples: Sequence[Example], kind: str) -> Tensor:
-        """The mean of each word's or frame name's pieces, out of context."""
-        pieces, counts = (self._joined(examples, f"{kind}_{k}") for k in ("pieces", "piece_counts"))
-        return functional.embedding_bag(pieces.long(), self.pieces, counts.cumsum(0) - counts)
+    def _frame_names(self, examples: Sequence[Example]) -> Tensor:
+        """The mean of each name's word pieces, out of context. No frame is an empty name."""
+        pieces, counts = (self._joined(examples, f"frame_{k}") for k in ("pieces", "piece_counts"))
+        starts = counts.cumsum(0) - counts
+        names = functional.embedding_bag(pieces.long(), self.encoder.embeddings, starts)
+        return functional.layer_norm(names, names.shape[1:])
 
     def _joined(self, examples: Sequence[Example], name: str, sizes: Sequence[int] = ()) -> Tensor:
-        return joined(examples, name, self.pieces.device, sizes)
+        return joined(examples, name, self.columns.device, sizes)
 
 
 def _in_summary_pair(document: Document) -> NDArray[np.bool_]:

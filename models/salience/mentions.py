@@ -1,10 +1,12 @@
 """What every system, loss and metric knows of a document's events."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from models.common.event_features import raw_features
 from models.common.examples import Example, ExampleRecipe
@@ -45,3 +47,14 @@ def labelled(key: dict[str, Any], example: Callable[[Document], Example]) -> Exa
         return [example(document)] if any(event.salient for event in document.events) else []
 
     return ExampleRecipe(key, make, "a salient event, which takes a summary")
+
+
+def joined(
+    examples: Sequence[Example], name: str, device: torch.device, sizes: Sequence[int] = ()
+) -> Tensor:
+    """A field of all the examples. Given each one's size, indices run through the batch."""
+    parts = [example[name] for example in examples]
+    if sizes:
+        offsets = np.cumsum([0, *sizes[:-1]])
+        parts = [part.astype(np.int64) + at for part, at in zip(parts, offsets, strict=True)]
+    return torch.as_tensor(np.concatenate(parts), device=device)

@@ -1,23 +1,46 @@
 """A second opinion that is not in the paper: how likely the summary is to use an event's word.
 
-Tokens pass messages through their word, their sentence and their EDU. The graph is trained first
-and alone, on every word, which gives it five times as many labels as the events have.
+Tokens pass messages through their word, their sentence and their EDU. In the `cpu` preset the
+graph is trained first and alone, on every word, which gives it five times as many labels as the
+events have. The default detector takes one `Round` of it, on request.
 """
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.common.event_features import earliness
 from models.common.examples import Example
+from models.salience.mentions import joined
 from models.salience.settings import GraphSettings
-from models.salience.words import GROUPS, LIKENESSES, TOKEN_FEATURES, WORD_ROWS
+from models.salience.words import GROUPS, TOKEN_FEATURES
+from schemas import Document
 
 _OTHER_WORDS_WEIGHT = 0.5
 _USUAL_LOGIT = -2
+_LIKENESSES = (0.15, 0.3, 0.45, 0.6)  # Cosines above which another word's tokens count too.
+_WORD_ROWS = 2**15
 _WORDS_AT_ONCE = 1024
+
+
+def spellings(document: Document, split: Callable[[Sequence[str]], list[list[int]]]) -> Example:
+    """What `WordGraph` needs beside `words`, in their order. `split` gives word pieces."""
+    weights: dict[str, float] = {}
+    places = np.arange(len(document.lemmas))
+    for lemma, weight in zip(map(str.lower, document.lemmas), earliness(places), strict=True):
+        weights[lemma] = weights.get(lemma, 0) + weight
+    pieces = split(list(weights))
+    return {
+        "word_pieces": np.array([piece for own in pieces for piece in own], np.int32),
+        "word_piece_counts": np.array(list(map(len, pieces)), np.int32),
+        "word_rows": np.array([zlib.crc32(w.encode()) % _WORD_ROWS for w in weights], np.int32),
+        # Short words are mostly function words, whose likeness to a word says nothing of it.
+        "word_votes": np.array([n * (len(w) > 3) for w, n in weights.items()], np.float32),
+    }
 
 
 def pool(values: Tensor, groups: Tensor) -> Tensor:
@@ -68,9 +91,9 @@ class WordGraph(nn.Module):
         size, pieces = settings.size, pieces.detach() - pieces.detach().mean(0)
         self.register_buffer("pieces", pieces / pieces.std(), persistent=False)
         self.pretrained = nn.Linear(pieces.shape[1], size)
-        self.learned = nn.Embedding.from_pretrained(torch.zeros(WORD_ROWS, size), freeze=False)
+        self.learned = nn.Embedding.from_pretrained(torch.zeros(_WORD_ROWS, size), freeze=False)
         self.dropout = nn.Dropout(settings.dropout)
-        self.likeness = nn.Linear(len(LIKENESSES) + 1, size)
+        self.likeness = nn.Linear(len(_LIKENESSES) + 1, size)
         self.features = nn.Linear(TOKEN_FEATURES, size)
         self.window = nn.Linear(size, 3 * size)
         self.rounds = nn.ModuleList(Round(size) for _ in range(settings.rounds))
@@ -106,7 +129,7 @@ class WordGraph(nn.Module):
         )
         vectors = functional.embedding_bag(pieces.long(), self.pieces, counts.cumsum(0) - counts)
         each = vectors.split([len(example["word_rows"]) for example in examples])
-        alike = torch.cat(list(map(likeness, each, examples)))
+        alike = torch.cat(list(map(_likeness, each, examples)))
         words = self.dropout(self.pretrained(vectors) / 2 + self.learned(rows))
         words = words + self.likeness(alike)
         tokens: Tensor = words.index_select(0, word) + self.features(2 * features.float())
@@ -120,24 +143,13 @@ class WordGraph(nn.Module):
         return joined(examples, name, self.pieces.device, sizes)
 
 
-def joined(
-    examples: Sequence[Example], name: str, device: torch.device, sizes: Sequence[int] = ()
-) -> Tensor:
-    """A field of all the examples. Given each one's size, indices run through the batch."""
-    parts = [example[name] for example in examples]
-    if sizes:
-        offsets = np.cumsum([0, *sizes[:-1]])
-        parts = [part.astype(np.int64) + at for part, at in zip(parts, offsets, strict=True)]
-    return torch.as_tensor(np.concatenate(parts), device=device)
-
-
-def likeness(vectors: Tensor, example: Example) -> Tensor:
+def _likeness(vectors: Tensor, example: Example) -> Tensor:
     """How often a document uses words like each of its words, such as *death* for *kill*."""
     units, votes = functional.normalize(vectors), vectors.new_tensor(example["word_votes"])
     rows = []
     for start in range(0, len(units), _WORDS_AT_ONCE):
         cosines = units[start : start + _WORDS_AT_ONCE] @ units.T
         cosines.diagonal(start).zero_()
-        counts = [((cosines > least).float() @ votes).log1p() for least in LIKENESSES]
+        counts = [((cosines > least).float() @ votes).log1p() for least in _LIKENESSES]
         rows.append(torch.stack([*counts, 20 * cosines @ votes / (votes.sum() + 1)], 1))
     return torch.cat(rows)

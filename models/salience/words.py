@@ -1,7 +1,6 @@
 """A document as tokens and words. A word is a lower-cased lemma, with all its tokens."""
 
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,23 +13,20 @@ from schemas import Document, Span
 GROUPS = ("word", "sentence", "edu")  # The ways in which tokens are linked.
 TOKEN_FEATURES = 26
 COLUMNS = {"trigger_frequency": slice(0, 4), "sentence_location": slice(4, 12)}  # Of those.
-LIKENESSES = (0.15, 0.3, 0.45, 0.6)  # Cosines above which another word's tokens count too.
-WORD_ROWS = 2**15
 _QUOTES = frozenset('"\u201c\u201d')
 
 
-def words(document: Document, split: Callable[[Sequence[str]], list[list[int]]]) -> Example:
-    """`split` gives word pieces. `word_labels` is what a network learns, and never an input."""
+def words(document: Document) -> Example:
+    """`word_labels` is what a network learns, and never an input."""
     numbers: dict[str, int] = {}
     word = np.array([numbers.setdefault(lemma.lower(), len(numbers)) for lemma in document.lemmas])
     sentence, edu = (
         np.repeat(np.arange(len(spans)), [span.end - span.start for span in spans])
         for spans in (document.sentences, document.edus)
     )
-    names, pieces = list(numbers), split(list(numbers))
     mentioned = {lemma.lower() for own in document.summary for lemma in own.lemmas}
     event_words = word[[event.trigger.start for event in document.events]]
-    labels = np.array([name in mentioned for name in names])
+    labels = np.array([name in mentioned for name in numbers])
     labels[event_words] = [bool(event.salient) for event in document.events]  # Maybe by stem.
     weights = np.bincount(word, earliness(np.arange(len(word)))).astype(float)
     columns = [
@@ -45,11 +41,6 @@ def words(document: Document, split: Callable[[Sequence[str]], list[list[int]]])
             for k, v in zip(GROUPS, (word, sentence, edu), strict=True)
         },
         "token_features": np.column_stack(columns).astype(np.float16),
-        "word_pieces": np.array([piece for own in pieces for piece in own], np.int32),
-        "word_piece_counts": np.array(list(map(len, pieces)), np.int32),
-        "word_rows": np.array([zlib.crc32(name.encode()) % WORD_ROWS for name in names], np.int32),
-        # Short words are mostly function words, whose likeness to a word says nothing of it.
-        "word_votes": (weights * [len(name) > 3 for name in names]).astype(np.float32),
         "word_labels": labels,
         "event_words": event_words.astype(np.int32),
     }

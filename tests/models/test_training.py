@@ -97,6 +97,18 @@ def test_an_interrupted_detector_resumes_and_seeds_matter(train, interrupting, t
     assert not same_weights(tmp_path / "other", tmp_path / "whole")
 
 
+def test_the_cpu_preset_resumes_its_word_graph_and_then_its_detector(
+    train, encoder, interrupting, tmp_path, caplog
+):
+    flags = ["--encoder", encoder, "--max_steps", 2, "--graph_max_steps", 1, "--graph_size", 4]
+    with interrupting():
+        assert [train("broken", *flags) for _ in range(2)] == [130] * 2
+    assert train("broken", *flags) == train("whole", *flags) == 0
+    for folder in ("broken/word_graph", "broken"):
+        assert f"Resuming {tmp_path / folder} from step 1" in caplog.text
+    assert same_weights(tmp_path / "broken", tmp_path / "whole")
+
+
 def test_a_run_resumes_although_its_best_checkpoint_was_cut_short(train, interrupting, tmp_path):
     with interrupting():
         assert train("run", "--max_steps", 1) == 130

@@ -12,11 +12,11 @@ from models.common.event_features import feature_width, scaled_features
 from models.common.examples import Example
 from models.common.pretrained import weights_digest
 from models.salience.cee.encoder import DocumentEncoder
+from models.salience.cee.mixer import Mixer
 from models.salience.heads import HEADS
 from models.salience.mentions import mentions, slot_spans
-from models.salience.mixer import Mixer
 from models.salience.settings import WORD_GRAPH, CeeSettings
-from models.salience.word_graph import WordGraph
+from models.salience.word_graph import WordGraph, spellings
 from models.salience.words import words
 from schemas import Document
 
@@ -76,7 +76,8 @@ class Cee(nn.Module):
             spans[..., 1] = np.minimum(spans[..., 1], spans[..., 0] + self.settings.span_tokens)
         used = np.unique(np.concatenate([np.arange(*span) for span in spans.reshape(-1, 2)]))
         pieces, firsts = self.encoder.split(document)
-        example = mentions(document) | words(document, self.encoder.split_words)
+        example = mentions(document) | words(document)
+        example |= spellings(document, self.encoder.split_words)
         example["spans"] = np.searchsorted(used, spans)
         example["frames"] = [event.frame for event in document.events]
         if self.settings.fine_tune:
