@@ -221,6 +221,7 @@ def test_wrong_or_empty_shards_get_one_clear_line(main, documents, encoder, tmp_
     (damaged / "train/0.parquet").write_bytes(b"x" * (damaged / "train/0.parquet").stat().st_size)
     unfinished = write_dataset(tmp_path / "unfinished", documents)
     (unfinished / "_manifest.json").unlink()
+    encoder = encoder if main is salience else "none"
     for shards, cause in {
         tmp_path / "nowhere": "holds no newsmill dataset",
         damaged: "0.parquet is damaged",
