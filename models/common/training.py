@@ -35,14 +35,13 @@ def fit(
     scores chooses the best checkpoint: the highest, or the lowest if it is called `loss`. With
     `validate_start`, the weights as they come are a candidate too.
     """
-    from torch.utils.tensorboard import SummaryWriter  # Slow, and predicting does without it.
+    from models.common.board import Board  # Slow, and predicting does without it.
 
     def review() -> None:
         model.eval()
         with torch.no_grad():
             scores = validate()
-        for name, score in scores.items():
-            board.add_scalar(f"validation/{name}", score, state.step)
+        board.add("validation", scores, state.step)
         if _record(state, scores):
             run.save_best(model)
         progress.say(f"step {state.step:,}: {_describe(scores)}")
@@ -54,10 +53,8 @@ def fit(
     steps, interval = schedule.steps(epoch), schedule.interval(epoch)
     batches = _batches(examples, schedule.batch_size, seed, state.step)
     saved = ticked = time.monotonic()
-    with (
-        SummaryWriter(str(run.logs), purge_step=state.step + 1, flush_secs=10) as board,
-        Progress(run.path.name, steps, state.step) as progress,
-    ):
+    board = Board(run.logs, state.step)
+    with Progress(run.path.name, steps, state.step) as progress:
         if run.lost_best or (validate_start and not state.step):
             review()
         while state.step < steps and state.misses < schedule.patience:
@@ -76,8 +73,7 @@ def fit(
                 )
             optimiser.step()
             state.step += 1
-            for name, value in terms.items():
-                board.add_scalar(f"train/{name}", value.item(), state.step)
+            board.add("train", {name: value.item() for name, value in terms.items()}, state.step)
             progress.advance(note=f"loss {terms['loss'].item():.3f}")
 
             due = state.step % interval == 0 or state.step == steps

@@ -5,7 +5,6 @@ import importlib
 import shutil
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -14,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from models.common import checkpoints, examples, training
+from models.common import board, checkpoints, examples, training
 from models.common.checkpoints import Checkpoint
 from models.common.examples import ExampleRecipe, Examples
 from models.common.presets import choose_preset
@@ -50,12 +49,11 @@ def test_a_killed_run_resumes_to_the_same_weights(sample_output, tmp_path, caplo
     with subprocess.Popen([*command, "--run", killed, *flags], cwd=ROOT) as process:
         wait_for((killed / "selector/last.safetensors").exists)
         process.kill()
-    time.sleep(1)  # TensorBoard orders its files by the second in which each was opened.
     for run in (killed, whole):
         assert call(edusum, "train", sample_output, run, *flags) == 0
     assert "Resuming" in caplog.text and same_weights(killed / "selector", whole / "selector")
-    board = EventAccumulator(str(killed / "selector/tensorboard")).Reload()
-    assert board.Scalars("validation/loss")[-1].step == 40
+    logged = EventAccumulator(str(killed / "selector/tensorboard")).Reload()
+    assert logged.Scalars("validation/loss")[-1].step == 40
 
 
 @pytest.fixture
@@ -131,6 +129,21 @@ def test_a_failed_overwrite_leaves_the_earlier_run(train, tmp_path, monkeypatch,
     assert "best.safetensors: No space left" in capsys.readouterr().err
     assert (tmp_path / "run/best.safetensors").read_bytes() == before
     assert (tmp_path / "run/preset.txt").read_text() == "small\n"
+
+
+def test_the_log_forgets_lost_steps_and_names_a_full_disk(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    for steps, loss in (([1, 2, 3], 9), ([2], 7)):
+        log = board.Board(tmp_path, steps[0] - 1)
+        for step in steps:
+            log.add("train", {"loss": loss}, step)
+    logged = EventAccumulator(str(tmp_path)).Reload().Scalars("train/loss")
+    assert [(scalar.step, scalar.value) for scalar in logged] == [(1, 9), (2, 7)]
+    monkeypatch.setattr(board.RecordWriter, "write", full_disk)
+    with pytest.raises(NewsmillError, match=r"tfevents.*No space left"):
+        log.add("train", {"loss": 1}, 3)
 
 
 def test_a_run_keeps_its_preset_and_flags_find_theirs(train, encoder, tmp_path, capsys):
