@@ -18,8 +18,12 @@ git clone --quiet "$root" clone
 commit=$(git -C clone rev-parse HEAD)
 "${install[@]}" build
 python -m build --outdir dist clone >/dev/null
-rm -rf clone
 wheel=$(echo dist/*.whl)
+python -m zipfile --extract "$wheel" unpacked
+for package in newsmill schemas transforms pipelines models tagger_training; do
+  diff --recursive --brief clone/$package unpacked/$package # No weights or data are left out.
+done
+rm -rf clone unpacked
 
 without_torch() {
   python -m pipelines.annotate --output shards --overwrite
@@ -51,7 +55,14 @@ without_torch
 (cd project && ! newsmill summarise story.txt 2>refusal && grep -q train refusal)
 
 "${install[@]}" "${wheel}[train]"
-(cd project && newsmill summarise story.txt)
+(
+  cd project
+  newsmill summarise story.txt
+  python -c 'import newsmill; print(next(newsmill.analyse(open("story.txt").read())).summary)'
+  for trainer in salience edusum; do
+    newsmill $trainer predict --bundled --shards shards --output $trainer.jsonl
+  done
+)
 python -m pipelines.experiment --output experiment --salience_flags='--max_steps 2' \
   --edusum_flags='--select_max_steps 2 --fuse_max_steps 2 --rl_max_steps 2'
 python -m tagger_training --help >/dev/null
