@@ -2,6 +2,7 @@ import gc
 import gzip
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -84,7 +85,7 @@ def documents(sample_output):
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    """A tiny random BERT with a real tokenizer, since tests download nothing."""
+    """A tiny random BERT with a real tokenizer, so that nothing is downloaded."""
     import torch
     from tokenizers import Tokenizer
     from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
@@ -100,6 +101,19 @@ def encoder(tmp_path_factory):
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     BertModel(BertConfig(num_hidden_layers=2, **sizes)).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def bundled_encoder():
+    """Puts the bundled models' encoder in the hub's cache, from which it loads offline."""
+    from models.common.pretrained import downloaded
+    from models.common.settings import SMALL_ENCODER as name
+    from tests.jobs import ROOT
+
+    if downloaded(name) == name:
+        code = f"import models.common.pretrained as p; p.load_text_encoder({name!r})"
+        online = os.environ | {"HF_HUB_OFFLINE": "0"}
+        subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=online, check=True)
 
 
 @pytest.fixture(scope="session")

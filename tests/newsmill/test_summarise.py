@@ -44,7 +44,7 @@ def printed(python):
 
 
 @pytest.fixture(scope="module")
-def fire(printed):
+def fire(bundled_encoder):
     (analysis,) = newsmill.analyse(FIRE)
     return analysis
 
