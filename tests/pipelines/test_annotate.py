@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import apache_beam as beam
 import onnxruntime
@@ -11,7 +12,7 @@ from pipelines.runners import running
 from schemas import Dataset, validate_dataset
 from tests.jobs import STORY, annotate, rejects, rows, shard_times, tar_bytes, write_files
 from transforms.annotation.annotator import Annotator
-from transforms.annotation.tagger.settings import BUNDLED, SUBEVENTS
+from transforms.annotation.tagger.settings import BUNDLED, SUBEVENTS, TaggerSettings
 from transforms.api import Article, Batch, annotate_text
 from transforms.job.raw_files import prepare_annotation
 from transforms.job.settings import JobSettings
@@ -168,7 +169,7 @@ def test_another_job_is_refused_and_overwrite_spares_other_files(run, tmp_path):
     write_files(run.output, mine)
     before = shard_times(run.output)
     tagger = shutil.copytree(BUNDLED, tmp_path / "tagger")
-    (tagger / "tagger.json").write_text('{"format": 1, "edu_threshold": 3}')
+    replace(TaggerSettings.load(BUNDLED), edu_threshold=3).save(tagger)
     assert "oracle_min_gain was 1, now 2" in run({}, "--oracle_min_gain", 2)[1]
     assert "tagger was" in run({}, "--tagger", tagger)[1]
     status, printed = run({"a.story": STORY.replace("mill", "barn")})

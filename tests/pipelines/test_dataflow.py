@@ -12,8 +12,10 @@ from types import SimpleNamespace
 import pytest
 from apache_beam.runners.dataflow import dataflow_runner
 
-from pipelines.runners.wheels import newsmill_wheel
-from tests.jobs import STORY, annotate, rows
+from pipelines.runners.user_code import OUR_PACKAGES, tree
+from pipelines.runners.wheels import model_wheels, newsmill_wheel
+from tests.jobs import ROOT, STORY, annotate, rows
+from transforms.annotation.settings import AnnotationSettings
 from transforms.support import storage
 
 IMAGE = ["--sdk_container_image=example.invalid/newsmill", "--sdk_location=container"]
@@ -82,12 +84,10 @@ def test_dataflow_gets_a_small_graph_and_all_the_models(dataflow, monkeypatch, c
     graph = storage.read_bytes(staged["pipeline.pb"])
     assert len(graph) < 200_000 and b"story-2" not in graph
     with tarfile.open(fileobj=io.BytesIO(storage.read_bytes(staged["workflow.tar.gz"]))) as package:
-        assert any(name.endswith("tagger/weights/encoder.onnx") for name in package.getnames())
-    model = storage.read_bytes(staged["en_core_web_sm-3.8.0-py3-none-any.whl"])
-    assert (
-        "en_core_web_sm/en_core_web_sm-3.8.0/parser/model"
-        in zipfile.ZipFile(io.BytesIO(model)).namelist()
-    )
+        packed = {name.partition("/")[2] for name in package.getnames()}
+    assert "transforms/annotation/tagger/weights/encoder.onnx" in packed
+    assert [file for name in OUR_PACKAGES for file in tree(ROOT / name, name).keys() - packed] == []
+    assert not [name for name in staged if name.endswith(".whl")]
 
     assert annotate(*paths) == 0  # Any runner can complete it.
     with monkeypatch.context() as patch:
@@ -153,3 +153,10 @@ def test_an_installation_without_a_checkout_can_pack_itself(tmp_path):
         assert "transforms/annotation/tagger/weights/encoder.onnx" in wheel.namelist()
         (description,) = (name for name in wheel.namelist() if name.endswith("METADATA"))
         assert b"Requires-Dist: spacy" in wheel.read(description)
+
+
+def test_a_tagger_of_format_1_brings_spacys_model(tmp_path):
+    (tmp_path / "tagger.json").write_text('{"format": 1}')
+    (path,) = model_wheels(tmp_path, AnnotationSettings(tagger=str(tmp_path)))
+    with zipfile.ZipFile(path) as wheel:
+        assert "en_core_web_sm/en_core_web_sm-3.8.0/parser/model" in wheel.namelist()
