@@ -4,6 +4,10 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+if [[ $(git -C "$root" rev-parse --is-shallow-repository) == true ]]; then
+  echo "error: run git fetch --unshallow first: pip's clone of a shallow one can loop." >&2
+  exit 1
+fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset PYTHONPATH PYTHONDONTWRITEBYTECODE
