@@ -35,6 +35,14 @@ LOOKALIKES = [
     "Officials plan to send Ruiz to the U.S.",
     "Sen. Ana Ruiz (R-Arizona) -- a former pilot -- opposed it.",
     "By Monday, the pier had fallen.",
+    "For years, fans came to watch the video of the race here.",
+    "For a week, relatives could only visit the company's website.",
+    "For those who doubt it, the mayor will join CNN on Monday.",
+    "Try explaining that to CNN.",
+    "The damage can be seen here.",
+    "You can see the whole harbor here.",
+    "Follow me: The captain leads his crew in the video below.",
+    "Ruiz reported from Esker in 2009.",
 ]
 FURNITURE = [
     "Read more: Why ferries keep sinking",
@@ -51,6 +59,14 @@ FURNITURE = [
     "Sorry we are not currently accepting comments on this article.",
     "Get a FREE TRIAL issue of Harbor Monthly - CLICK HERE!",
     "Media playback is not supported on this device",
+    "Watch the video above to see how the ferry sank.",
+    "You can read the full report here.",
+    "To help the families, visit the harbor fund's website.",
+    "If you were on board, e-mail jo.marlin@mailonline.co.uk.",
+    "For confidential support call the Samaritans on 0800 000 000.",
+    "See more boating content at CNN Travel.",
+    "CNN's Jo Ng contributed reporting.",
+    "Credit: Esker Coast Guard.",
 ]
 
 
@@ -75,6 +91,12 @@ def cnn_story(before, *lines):
         ("By . Jo Marlin . and Al Ng . A caption . It fell. . So.", "A caption. It fell. So."),
         ("PORT ESKER, Orsia (CNN) -- It fell.", "It fell."),
         ("(CNN)It fell.", "It fell."),
+        ("Near the Orsian border (CNN) -- It fell.", "It fell."),
+        ("(CNN) -- Esker (CNN) -- It fell.", "It fell."),
+        ("Port Esker, Orsia -- It fell.", "It fell."),
+        ("It fell.\n\nJo Ng reported from Esker, and Al Ruiz wrote in Leeds.", "It fell."),
+        ("It fell. (Reporting by Jo Ng, editing by Al Ruiz)", "It fell."),
+        ("Ruiz scored... for more go to our brilliant Match Zone", "Ruiz scored"),
         ("3 May 2016 Last updated at 09:15 BST\nIt fell.", "It fell."),
         ("It fell. Ana Ruiz contributed to this report.", "It fell."),
         ('Mayor Ana Q. Ruiz called it "a wreck. \u00bb', 'Mayor Ana Q. Ruiz called it "a wreck.'),
@@ -117,6 +139,8 @@ def test_what_is_not_the_story_goes(raw, clean):
         *LOOKALIKES,
         "NASA -- which runs the station -- delayed the launch.",
         "Esker Mills (ESK) -- the largest employer in town -- closed.",
+        "Esker, Orsia -- Ruiz's home -- was flooded.",
+        "\n\n".join(["War came.", "Ruiz reported from Esker.", *PROSE]),
         "By Christmas.\n\nThat was the plan.",
         "The Cable News Network (CNN) said that it fell.",
         "Watch makers went on strike. He paused . . . and left.",
@@ -155,6 +179,9 @@ def test_no_word_is_lost_however_a_story_is_laid_out(story, separator, corpus):
     [
         (6, ["Ferry safety record under scrutiny", "What is next for Esker?"]),
         (3, ["Deadliest maritime disasters in history"]),
+        (3, ["How to survive a shipwreck"]),
+        (3, ["Can Port Esker rebuild its tourist trade?"]),
+        (3, ["2009: Orsia grounds ferries after collision"]),
         (3, ["Ferry safety: Who checks the lifeboats?"]),
         (6, ["Read more from Sea Stories:", "Can a robot steer a ship?"]),
     ],
@@ -174,6 +201,11 @@ def test_a_headline_goes_from_above_a_heading_and_from_above_the_credits():
     [
         (3, ["Relatives wait on the quay"]),
         (3, ["Why did the ferry sail in such weather?"]),
+        (3, ["'We have lost everything we owned'"]),
+        (3, ["What does Port Esker need?", PROSE[0], "Who will pay for Esker?"]),
+        (6, ["Was the voyage worth the risk?"]),
+        (6, ["The harbor was closed for two more days"]),
+        (6, ["Esker Maritime Museum, 12 Quay Street, Port Esker"]),
         (6, ["But will anyone in Esker listen?"]),
         (6, ["Police arrested the captain on Monday"]),
         (6, ['"Nobody knows where the rest of the']),
@@ -191,6 +223,13 @@ def test_a_headline_goes_from_above_a_heading_and_from_above_the_credits():
 def test_headings_questions_lists_and_unstopped_sentences_stay(before, lines):
     paragraphs, kept = cnn_story(before, *lines)
     assert kept == paragraphs
+
+
+def test_a_line_is_a_heading_in_a_story_that_has_others():
+    line = "Ferry owners face scrutiny"
+    assert cnn_story(3, line)[1] == PROSE
+    sections = [*PROSE[:3], line, *PROSE[3:], "Long wait", *PROSE[:3], "Anger on shore", *PROSE[3:]]
+    assert cleaned("\n\n".join(sections), corpus="cnn").split("\n\n") == sections
 
 
 def test_only_cnn_leaves_bare_headlines():

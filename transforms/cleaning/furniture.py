@@ -4,18 +4,52 @@ Each rule reads a whole sentence, so one that also tells some of the story is ke
 """
 
 import re
+from collections.abc import Callable
 
 _MAX_CHARS = 400
 
 _ADDRESS = r"(?:www\.|https?:|\w@\w|\w\.(?i:com|org|net|gov|tv|co\.uk)\b)"
 _SOCIAL = r"(?:Twitter|Facebook|Instagram|Pinterest|Google\+|Tumblr|@ ?\w)"
 _PIECE = r"(?:story|stories|articles?|reports?|interview|post|piece|review|list|column|commentary)"
+# The page itself, its publisher, or something to press. A story does not send its readers there.
+_PAGE = (
+    r"(?:\b(?:videos?|gallery|clip|trailer|graphic|tool|comments?|box|link|player)"
+    r"(?: section)? (?:above|below)\b|\b(?:in action|your say|[Ss]ound [Oo]ff\W?) below\b"
+    r"|\b[Cc]lick(?:ing)? (?:here|the links?|(?:to the )?right)\b|\bHERE\b|(?i:\bmatch zone)"
+    r"|\bCNN(?:(?:'s)? ?[A-Z]|health)|\bi[Rr]eport|Sportsmail|Impact Your World|(?i:cnn\.com)"
+    r"|\w@(?i:cnn|dailymail|mailonline)\.|\bour (?:\w+ ){0,3}(?:page|guide|blog|gallery)\b)"
+)
+# What leads up to a command: "For more on this, ...", "To donate, please ...".
+_PURPOSE = (
+    r"(?:(?:For|To|If you) [^\"]{3,140}?, (?:please |we invite you to )?|For more [^\"]{0,80}"
+    r"|Or,? |Please )"
+)
+_COMMAND = (
+    r"(?:You can (?:also )?)?(?i:watch|see|read|view|hear|check (?:out|back)|take a look|try|visit"
+    r"|go to|follow|join|share|send|tell|e-?mail|have your say|sound off|let us know|get the latest"
+    r"|click|donate|make a donation)\b(?![\w ]{0,25}: )"
+)
+_DOCUMENT = rf"(?:{_PIECE}|video|audio|page|link|petition|rankings|list|results)"
 _RULES = {
+    "prompt": (
+        rf"(?=[A-Z]){_PURPOSE}?{_COMMAND}[^\"]{{0,140}}{_PAGE}[^\"]{{0,140}}",
+        rf"(?=[A-Z]){_PURPOSE}?{_COMMAND}[^\",]{{0,60}}\b{_DOCUMENT}\b[^\",]{{0,50}} here\W?",
+        rf"{_PURPOSE}(?:visit|go to|check out)\b[^\"]{{0,80}}"
+        rf"(?:{_ADDRESS}\S*|(?:web ?site|Facebook page)\W?)",
+        r"(?:You can r|R)ead (?:it|about|more) [^\",]{0,80}here\W?",
+        rf"The [\w ]{{0,20}}{_DOCUMENT} can be (?:seen|read|found|viewed) here\W?",
+        r"(?i:have your say|sound off|share what you think|join the forum)(?: below)?\W?",
+        r"For confidential (?:support|help)\b.*",
+        r"Follow (?:on \w+: @|the latest )\S.{0,60}|(?:View more videos at|See graphic): \S+",
+        r"More from [A-Z]\w+(?: [A-Z]\w+){0,2}\.|Read the policy\.",
+    ),
     "legal": (
         r"(?:TM & |Entire contents (?:of this \w+ )?|(?i:copyright),? ?)?\u00a9.{0,120}",
         r"(?:Copyright|COPYRIGHT),? (?=.*\d{4})(?:\(c\) )?"
         r"(?:[A-Z\d&][\w.,'&/-]*+ ?|by |the |and )++(?i:all rights reserved\.)?",
         r"(?:Entire contents of this \w+ copyright,|& ?copy;?) .{1,60}",
+        r"(?:By [A-Z][\w .'-]{3,40} f|F)rom [\w ,\"]{0,10}The Oprah .{0,40}",
+        r"(?:However,? )?CNN retains full editorial control .{0,40}",
         r"Reproduction in whole or in part .{0,60}",
         r".{0,60} logo are (?:registered )?trademarks of .*",
         r"(?i:(?:all|some) rights reserved|(?:used|reprinted) (?:with|by) permission)\W*",
@@ -23,9 +57,11 @@ _RULES = {
         r"The (?:opinions|views)(?: and \w+)?(?: expressed)? (?:in this|here|are) "
         r".*\b(?:those|own)\b.*",
         rf"This {_PIECE} (?:was )?(?:first|originally) (?:appeared|published|ran) "
-        rf"(?:in|on|at) .{{0,50}}",
+        rf"(?:(?:in|on|at) .{{0,50}}|and has been reproduced .{{0,60}})",
     ),
     "page": (
+        r"The comments below have (?:not )?been moderated\b.{0,20}|Write caption here\W?",
+        r"By posting your comment you agree to .{0,30}|Scroll down the video\W?",
         r"Sorry,? we are .{0,30}accept(?:ing)? comments\b.*",
         r"(?i:e-?mail to a friend|advertisement|share this"
         r"(?: \w+)?|now share your opinion|comment below)\W*",
@@ -35,10 +71,11 @@ _RULES = {
         r"By\.|By [A-Z][\w .,'-]{3,80} (?:for|For) (?:[Tt]he )?(?i:daily ?mail"
         r"|mail ?on)[\w .]{0,20}",
         r"[A-Z][\w'-]+ [A-Z][\w '-]{2,40} for (?i:mail ?online|daily ?mail\.com)\.?",
-        r"(?:Sources?|Courtesy): (?:[A-Z][\w.,'&/-]*+ ?|of |and |for ){1,12}",
+        r"(?:Sources?|Courtesy|Credit): (?:[A-Z][\w.,'&/-]*+ ?|of |and |for ){1,12}",
         r"(?i:(?:see|watch) (?:below for (?:the )?|the )?(?:full )?"
         r"(?:video|exchange|interview)(?: above| below| here)?|visit site)\W*",
-        r"(?:Video|Photos?|Images?|Footage) courtesy(?: of|:) .{1,50}",
+        r"(?:Video|Photos?|Images?|Footage|Stats) courtesy(?: of|:) .{1,50}",
+        r"(?:Photo(?:graph)?s? by|From CNN's)(?: [A-Z][\w'-]+){2,3}\.?",
     ),
     "classroom": (
         r"On this page you will find today's show .*|Thank you for using CNN Student News!",
@@ -102,19 +139,20 @@ _RULES = {
 _FURNITURE = re.compile("|".join(f"(?:{rule})" for kind in _RULES.values() for rule in kind))
 _REPORTED = re.compile(r"\b(?:said|says|told|wrote|added|tweeted|asked)\b")
 
+_FILED = r"(?:wrote|reported|contributed)(?: and \w+)?(?: th\w+ \w+)? (?:from|in|near) [A-Z]"
 _CREDITS = re.compile(
     r"contribut\w+ (?:\w+ )?to this (?:report|story|article|piece|post)"
-    r"|(?:CNN's|[Jj]ournalists?) .{3,200} (?:wrote|reported|contributed)(?: and \w+)?"
-    r"(?: th\w+ \w+)?"
-    r" (?:from|in|near) [A-Z]|^(?:Additional r|R)eporting by [A-Z]"
+    r"|CNN's .{3,200} contributed(?: reporting)?\W?$|^(?:Additional )?[Rr]eporting [Bb]y [A-Z]"
+    rf"|(?:CNN's|[Jj]ournalists?) .{{3,200}} {_FILED}"
 )
+_SIGN_OFF = re.compile(rf"[A-Z]\D{{3,200}} {_FILED}\D*")
 _CREDIT_WORDS = frozenset(
     """
     and also the in from of at for with by to this as well contributed contributing report story
     article piece post wrote reported reporting editing writing journalist journalists freelance
     writer writers staff reporter reporters correspondent correspondents producer producers editor
     senior deputy director medical chief national political international contributor
-    meteorologist meteorologists intern affiliate affiliates special librarian has have near de
+    meteorologist meteorologists did intern affiliate affiliates special librarian has have near de
     del dos da di du le la van von der al el bin en
     """.split()  # noqa: SIM905
 )
@@ -127,13 +165,18 @@ def is_furniture(sentence: str) -> bool:
         return False
     if _FURNITURE.fullmatch(sentence):
         return not _REPORTED.search(sentence)
-    return _is_credit(sentence)
+    return _is_credit(sentence, _CREDITS.search)
 
 
-def _is_credit(sentence: str) -> bool:
+def is_sign_off(sentence: str) -> bool:
+    """Whether it says who filed from where. Only at a story's end is that sure to be a credit."""
+    return len(sentence) <= _MAX_CHARS and _is_credit(sentence, _SIGN_OFF.fullmatch)
+
+
+def _is_credit(sentence: str, matches: Callable[[str], object]) -> bool:
     """A credit has only names and a few words of its own."""
     return (
         ("contribut" in sentence or "eport" in sentence or "wrote" in sentence)
         and _CREDIT_WORDS.issuperset(_LOWER_WORD.findall(sentence))
-        and bool(_CREDITS.search(sentence))
+        and bool(matches(sentence))
     )

@@ -7,11 +7,12 @@ from transforms.cleaning.headlines import LABEL, Headlines, ends_as_prose, reads
 
 MAX_CHARS = 170
 
-_SITE = r"(?:[A-Z]\w+ ){0,2}[\w-]+\.(?i:com|org|net)|iReport(?:ers?)?"
+_SITE = r"(?:[A-Z]\w+ ){0,2}[\w-]+\.(?i:com|org|net)|i[Rr]eport(?:ers?)?"
 # These are links even with a full stop, which some copies add to every line.
 _POINTER = re.compile(
     r"(?:READ|(?i:read (?:more|also|related|next|this)|see also|watch more|also read"
-    r"|related (?:story|stories|articles?|content|gallery|video))) ?: |VIDEO:? ['\u2018]?[A-Z][a-z]"
+    r"|watch this|related (?:story|stories|articles?|content|gallery|video))) ?: "
+    r"|VIDEO:? ['\u2018]?[A-Z][a-z]"
 )
 _SECTION = re.compile(r"(?i:opinion|related|(?:see )?more|watch|read|video|also see|sound off) ?: ")
 # Elsewhere these may label a caption, but CNN's stories have none that lacks a full stop.
@@ -21,6 +22,7 @@ _CNN_SECTION = re.compile(
     r"|transcript|bleacher report|postcard|talk back|your take|have your say|sports illustrated"
     r"|new york times"
     r"|listen|from the archives|(?:complete|full) coverage|overheard on cnn\S*|cnn ?\w[\w ]*"
+    r"|mnn|ew review"
     r"|eatocracy|mental floss|real simple|the frisky|aol autos|budget travel|this old house|wired"
     r"|lonely planet|departures|parenting|fortune|mashable|travel \+ leisure|rolling stone)"
     r"|(?:More|Also|Previously) (?:from|on) (?![A-Z][a-z]+day)[A-Z][\w. ]{2,30}"
@@ -33,7 +35,9 @@ _INVITES = re.compile(
     r"|story|stories|reports?|ruling|statement|remarks|transcript|documents?|indictment|complaint"
     r"|map|timeline|latest|blog|interview|PDF|iReport\w*|CNN\S*)\b)"
     r"|(?:Complete|Full) (?:coverage\b|story \|)|More from [A-Z]|Join the (?:debate|discussion)"
-    r"|Get the latest |Q ?& ?A (?:on|with) "
+    r"|Get the latest |Q ?& ?A (?:on|with) |iReport(?:ers?)? [a-z]|.{0,40} Fast Facts$"
+    r"|(?:Complete|Full|Special) \w+ coverage$|Read [A-Z]\w+'s? \w+$"
+    r"|(?:[\w ]{5,30}\? )?Don't miss [A-Z]"
 )
 _COMMAND = re.compile(
     rf"{_VERB} (?!out\b)(?!.*\byour?\b).*[^?!]$"

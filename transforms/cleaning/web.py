@@ -4,15 +4,18 @@ import itertools
 import re
 
 from transforms.cleaning import teasers
-from transforms.cleaning.furniture import is_furniture
+from transforms.cleaning.furniture import is_furniture, is_sign_off
 from transforms.cleaning.headers import without_header
 from transforms.cleaning.lines import rewrap, unwrap
+
+_CLOSING_LINES = 4
 
 # Where a sentence surely begins. Missing one only keeps furniture: no rule matches across it.
 _SENTENCE = re.compile(
     r"""[.?!](?<!\b[A-Z]\.)(?<!\b[DJSM][rst]\.)(?<!\b(?:vs|Lt)\.)
         (?<!\b(?:Mrs|Inc|Sen|Rep|Gov|Gen|Rev|Sgt|Col)\.)
-        (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?!\d{5}\.)(?=[A-Z\d\u00a9\u2022"'\u2018\u201c]|iReport)
+        (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?!\d{5}\.)
+        (?=[A-Z\d\u00a9\u2022"'\u2018\u201c]|i[Rr]eport)
       |[.?!]["'\u2019\u201d]?(?=READ|VIDEO|iReport\S*:)
       |\.\ (?=CNN's|All\ [Rr]ights|E-mail|Read\ more)|\.(?<=reserved\.)(?=[A-Z])""",
     re.VERBOSE,
@@ -23,7 +26,13 @@ _ANYWHERE = {
     "for video": re.compile(
         r"(?:VIDEO )?Scroll (?:down )?for videos?(?: ?\.+|(?= [A-Z])|(?=\n)|$)"
     ),
-    "CLICK HERE": re.compile(r" (?:--?|\u2013) CLICK HERE (?:for|to) [^.\n]{0,80}(?=\.|\n|$)"),
+    "CLICK HERE": re.compile(
+        r"(?: --?| \u2013|,| ?\.\.\.) ?CLICK HERE (?:for|to) [^.\n]{0,80}(?=\.|\n|$)"
+    ),
+    "Match Zone": re.compile(
+        r"(?: --?| \u2013|,| ?\.\.\.) ?(?i:for more|click here)\b[\w ,]{0,60} Match Zone\b"
+    ),
+    "eporting by": re.compile(r" \((?:Additional r|R)eporting by [A-Z][^()\n]{3,200}\)"),
     "to a friend": re.compile(r" E-mail to a friend(?=\n|$)"),
     "FOR VIDEO": re.compile(r"SCROLL DOWN FOR VIDEOS?(?: ?\.+)?"),
 }
@@ -47,7 +56,8 @@ def clean_body(paragraphs: list[str], corpus: str) -> list[str]:
     parts = unwrap([" ".join(part.split()) for part in text.split("\n\n") if part.strip()])
     lines = [teasers.without_arrowed(line) for part in parts for line in part]
     links = teasers.Teasers(lines, from_cnn)
-    kept = (_story_in(line, number, links) for number, line in enumerate(lines))
+    closing = max(1, len(lines) - _CLOSING_LINES)
+    kept = (_story_in(line, number, links, number >= closing) for number, line in enumerate(lines))
     joined = (rewrap(list(itertools.islice(kept, len(part)))) for part in parts)
     return [paragraph for paragraph in joined if any(map(str.isalnum, paragraph))]
 
@@ -59,7 +69,7 @@ def _is_from_cnn(text: str) -> bool:
     return "CNN" in text and '," ' in text and not _CAPTION.search(text)
 
 
-def _story_in(line: str, number: int, links: teasers.Teasers) -> str:
+def _story_in(line: str, number: int, links: teasers.Teasers, closing: bool) -> str:
     edges = [0, *(found.end() for found in _SENTENCE.finditer(line)), len(line)]
     kept: list[str] = []
     for start, end in itertools.pairwise(edges):
@@ -67,6 +77,7 @@ def _story_in(line: str, number: int, links: teasers.Teasers) -> str:
         near_end = len(line) - start <= teasers.MAX_CHARS
         teases = near_end and links.is_teaser(line[start:], number)
         unwanted = teases or is_furniture(sentence.strip())
+        unwanted = unwanted or (closing and is_sign_off(sentence.strip()))
         if not unwanted or _is_quoted(line, start):
             kept.append(sentence)
         elif teases:
