@@ -4,30 +4,40 @@ The line is made of the article's own words, so that tense, voice, *not* and *ma
 The roles say which words belong to the event, and the parse how they hang together.
 """
 
-from newsmill.words import Word, Words
+from newsmill.words import CONDITIONS, Roles, Word, Words, spans_by_role
 from schemas import Event
-from schemas.roles import roles_of
-
-Roles = list[tuple[str, range]]
 
 _CIRCUMSTANCES = ("ARGM-TMP", "ARGM-LOC", "ARGM-DIR", "ARGM-GOL", "ARGM-EXT", "ARGM-PRD")
+_ONLY_AFTER = ("ARGM-MNR", "ARGM-PRD")  # Moved behind the verb, they would not read well.
 _MOOD = ("ARGM-NEG", "ARGM-MOD")
-_CONDITIONS = ("if", "unless", "whether")
+# What follows one of these verbs or nouns is not stated as a fact.
+_UNSURE = frozenset(
+    """accusation allegation allege argue assume belief believe chance claim concern contend
+    demand deny dispute doubt dream expect fear guess hope imagine insist possibility predict
+    pretend propose recommend risk rumor rumour speculate speculation suggest suggestion suppose
+    suspect suspicion think warn wish wonder worry""".split()  # noqa: SIM905
+)
+_INVERTED_CONDITIONS = ("had", "should", "were")  # *Had she stayed* is *if she had stayed*.
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 _COMPLEMENTS = ("prt", "dobj", "dative", "attr", "acomp", "oprd", "xcomp", "ccomp", "agent")
 _AUXILIARIES = ("aux", "auxpass")
 _RELATIVE_TAGS = ("WP", "WDT", "WRB")
 _PREPOSITION_TAGS = ("IN", "TO")
 _MOST_BETWEEN = 10  # Tokens shown between an infinitive and the word that governs it.
+_FEW = 3  # So short a manner is worth telling, and so short a noun phrase says too little.
 
 
 def phrase(words: Words, event: Event) -> str:
     """One line, without a full stop."""
-    roles = [(role, range(span.start, span.end)) for role, span in roles_of(event)]
-    head = event.trigger.start
+    roles, head = spans_by_role(event), event.trigger.start
     if event.kind == "verbal" and words.deps[head] not in ("amod", "compound"):
-        return words.line(_clause(words, range(head, event.trigger.end), roles))
-    return words.line(_holding_clause(words, head) or _thing(words, head, roles))
+        line = _clause(words, range(head, event.trigger.end), roles)
+    else:
+        thing = _thing(words, head, roles)
+        line = _holding_clause(words, head, bare=len(thing) <= _FEW) or thing
+    end = words.document.sentences[event.sentence].end
+    asked = "?" in words.tokens[end - 2 : end] and line[-1] != "…"  # Perhaps before a quote mark.
+    return words.line(line) + "?" * asked
 
 
 def _clause(words: Words, trigger: range, roles: Roles) -> list[Word]:
@@ -35,17 +45,56 @@ def _clause(words: Words, trigger: range, roles: Roles) -> list[Word]:
     line, used = _opening(words, verb, roles)
     mood = [token for role, span in roles if role in _MOOD for token in span if token not in used]
     group = [*(token for token in mood if token < verb), *trigger]
+    group += [token for token in words.children(verb, "neg") if token == trigger.stop]
     line += group
     used.update(group)
+    doubt = _doubt(words, verb, used)
     rest = [(role, span) for role, span in roles if _is_told(words, role, span)]
+    rest = [(role, span) for role, span in rest if span.start > verb or role not in _ONLY_AFTER]
     rest += [("", span) for span in _complements(words, trigger, [span for _, span in rest])]
     # An object that stood before the verb comes right after it, and such a time or place last.
     rest.sort(key=lambda item: (item[1].start < verb and "ARGM" in item[0], item[1].start))
+    front: list[Word] = []
     for role, span in rest:
         if used.isdisjoint(span):
-            line += [*_lost_preposition(words, role, span, roles), *words.trimmed(span)]
+            told = [*_lost_preposition(words, role, span, roles), *words.trimmed(span)]
+            if span.start < verb and "ARGM" in role and _ends_in_another_clause(words, verb, line):
+                front += [*told, ","]  # At the end it would seem to be that clause's.
+            else:
+                line += told
             used.update(span)
-    return line
+    return [*doubt, *front, *line]
+
+
+def _ends_in_another_clause(words: Words, verb: int, line: list[Word]) -> bool:
+    later = (word for word in line if isinstance(word, int) and word > verb)
+    return "…" in line[-1:] or any(
+        words.tags[token].startswith("VB") and words.deps[token] != "amod" for token in later
+    )
+
+
+def _doubt(words: Words, verb: int, used: set[int]) -> list[Word]:
+    """The *she denies that* or *there is no sign that* without which a clause would be a fact."""
+    top = verb
+    while words.heads[top] != top and (
+        words.heads[top] in used or words.deps[top] in ("conj", "xcomp")
+    ):
+        if words.deps[top] == "conj" and words.children(top, *_SUBJECTS):
+            break
+        top = words.heads[top]
+    head, marks = words.heads[top], words.children(top, "mark")
+    if words.deps[top] not in ("ccomp", "acl") or (words.deps[top] == "acl" and not marks):
+        return []
+    denials = words.children(head, "neg")
+    denials += [t for t in words.children(head, "det") if words.tokens[t].lower() == "no"]
+    if not ((denials and head < top) or words.document.lemmas[head].lower() in _UNSURE):
+        return []
+    that = [mark for mark in marks if mark not in used and words.tokens[mark] == "that"]
+    if not words.tags[head].startswith("VB"):
+        return [*(token for token in words.noun_phrase(head) if token <= head), *that]
+    opening, _ = _opening(words, head, words.roles.get(head, []))
+    after = [token for token in words.children(head, "neg", "acomp") if token > head]
+    return [*opening, head, *after, *that]
 
 
 def _complements(words: Words, trigger: range, told: list[range]) -> list[range]:
@@ -68,7 +117,7 @@ def _opening(words: Words, verb: int, roles: Roles) -> tuple[list[Word], set[int
     governor = _governor(words, first)
     if governor is not None:  # *He refused to resign* must not become *He resigned*.
         if words.tags[governor].startswith("VB"):
-            line, used = _opening(words, governor, [])
+            line, used = _opening(words, governor, words.roles.get(governor, []))
         else:
             line = [token for token in words.noun_phrase(governor) if token < governor]
             used = set(words.noun_phrase(governor)) & set(range(governor))
@@ -78,14 +127,22 @@ def _opening(words: Words, verb: int, roles: Roles) -> tuple[list[Word], set[int
         return [*line, governor, *between], used | set(range(governor, first))
 
     subject = _subject(words, verb, first, roles)
-    marks = [t for t in words.children(first, "mark") if words.tokens[t].lower() in _CONDITIONS]
+    marks = [t for t in words.children(first, "mark") if words.tokens[t].lower() in CONDITIONS]
     line = [*marks, *words.trimmed(subject)]
+    if words.deps[first] == "advcl" and helpers and subject and helpers[0] == subject[0] - 1:
+        line = ["if"] * (words.tokens[helpers[0]].lower() in _INVERTED_CONDITIONS) + line
+    if words.tags[first] == "VBG" and words.deps[first] == "advcl" and not helpers:
+        if not subject:  # *He spoke, warning that* lends its subject.
+            main = words.heads[first]
+            subject = _subject(words, main, main, words.roles.get(main, []))
+            line += words.trimmed(subject)
+        line += ["…"] * bool(subject and subject[-1] != first - 1 and "…" not in line)
     if subject and not helpers and words.tags[first] == "VBN" and words.deps[first] == "acl":
         line.append("were" if words.tags[words.heads[first]] in ("NNS", "NNPS") else "was")
     if first != verb:
         helpers += _helpers(words, verb)
     helpers = [token for token in helpers if token not in subject]
-    return line + helpers, {*subject, *helpers}
+    return line + helpers, {*marks, *subject, *helpers}
 
 
 def _shares_opening(words: Words, verb: int) -> bool:
@@ -111,6 +168,8 @@ def _governor(words: Words, verb: int) -> int | None:
     bare = bare and not words.children(verb, *_AUXILIARIES)
     if not (infinitive or bare or words.deps[verb] in ("xcomp", "pcomp")):
         return None
+    if words.tokens[words.heads[verb]].lower() == "with" and words.children(verb, *_SUBJECTS):
+        return None  # *With Romney promising* stands by itself.
     token = verb
     while words.heads[token] < token:
         token = words.heads[token]
@@ -146,16 +205,19 @@ def _subject(words: Words, verb: int, first: int, roles: Roles) -> list[int]:
     return list(next(iter(choices + before), []))
 
 
-def _holding_clause(words: Words, noun: int) -> list[Word] | None:
-    """A noun's clause, if its verb is light (*is under review*) or has a *not* or a *may*."""
+def _holding_clause(words: Words, noun: int, bare: bool) -> list[Word] | None:
+    """A noun's clause, if the noun is `bare`, or its verb is light or has a *not* or a *may*."""
     top = words.heads[noun] if words.deps[noun] == "pobj" else noun
     verb = words.heads[top]
     if verb == top or not words.tags[verb].startswith("VB"):
         return None
-    hedged = any(words.deps[t] == "neg" or words.tags[t] == "MD" for t in _helpers(words, verb))
-    if not hedged and (verb in words.triggers or words.children(noun, "prep", "acl")):
+    hedged = words.children(verb, "neg") or "MD" in [words.tags[t] for t in _helpers(words, verb)]
+    if not (hedged or bare) and (verb in words.roles or words.children(noun, "prep", "acl")):
         return None
-    line = _clause(words, range(verb, verb + 1), [("ARG2", words.stretch(top))] * (top > verb))
+    roles = words.roles.get(verb, [])
+    if not any(noun in span and _is_told(words, role, span) for role, span in roles):
+        roles = [*roles, ("ARGM-LOC" if top < verb else "ARG2", words.stretch(top))]
+    line = _clause(words, range(verb, verb + 1), roles)
     return line if noun in line else None
 
 
@@ -178,7 +240,11 @@ def _is_told(words: Words, role: str, span: range) -> bool:
     if role.startswith("R-") or _is_relative(words, span):
         return False
     role = role.removeprefix("C-")
-    conditional = words.tokens[span.start].lower() in _CONDITIONS
+    if role == "ARGM-MNR":
+        return len(span) <= _FEW
+    if role == "ARGM-PRD" and words.tags[span.start] == "VBG":
+        return False  # Another event.
+    conditional = words.tokens[span.start].lower() in CONDITIONS
     return "ARGM" not in role or role in _CIRCUMSTANCES + _MOOD or conditional
 
 

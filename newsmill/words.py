@@ -4,16 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from schemas import Document
+from schemas import Document, Event
+from schemas.roles import roles_of
 
 Word = int | str  # A token of the document, or a word that the document lacks.
+Roles = list[tuple[str, range]]
 
+CONDITIONS = ("if", "unless", "whether")
 _MOST_TOKENS = 16
 _ASIDES = ("appos", "relcl", "acl", "advcl", "parataxis")
 _BEYOND_A_NOUN = ("relcl", "appos", "advcl", "parataxis", "cc", "conj", "preconj", "mark")
 _BREAKS = frozenset(",.;:!?()[]-\u2013\u2014") | {"--"}
+_JOINTS = frozenset(",:-\u2013\u2014") | {"--"}
 _QUOTES = frozenset('"\u201c\u201d')
 _CLITIC = re.compile(r"(n['\u2019]t|['\u2019](s|d|ll|re|ve|m))$", re.IGNORECASE)
+
+
+def spans_by_role(event: Event) -> Roles:
+    """Each role with its tokens, in text order."""
+    return [(role, range(span.start, span.end)) for role, span in roles_of(event)]
 
 
 class Words:
@@ -23,7 +32,8 @@ class Words:
         assert document.tags and document.deps and document.heads
         self.document, self.tokens = document, document.tokens
         self.tags, self.deps, self.heads = document.tags, document.deps, document.heads
-        self.triggers = {event.trigger.start for event in document.events}
+        self.roles = {event.trigger.start: spans_by_role(event) for event in document.events}
+        self._places = {e.end - 1 for e in document.entities if e.label == "GPE"}
         self._openers = {sentence.start for sentence in document.sentences}
         self._children: dict[int, list[int]] = defaultdict(list)
         for token, head in enumerate(self.heads):
@@ -56,7 +66,7 @@ class Words:
         """Without asides and loose punctuation. If long, cut short, though not before `keep`."""
         given = set(tokens)
         for token in sorted(given):
-            if self.deps[token] in _ASIDES and self.heads[token] in given:
+            if self._is_aside(token) and self.heads[token] in given:
                 aside = self.subtree(token)
                 if keep not in aside and _BREAKS & {*self.tokens[aside[0] - 1 : aside[0] + 1]}:
                     given.difference_update(aside)
@@ -64,14 +74,12 @@ class Words:
         kept = [
             token
             for token in sorted(given)
-            if token in words or (self.tokens[token] in ",:-" and {token - 1, token + 1} <= words)
+            if token in words or (self.tokens[token] in _JOINTS and {token - 1, token + 1} <= words)
         ]
         most = max(_MOST_TOKENS, sum(token <= keep for token in kept))
         if len(kept) <= most + 2:
             return [*kept]
-        while most > 1 and not self.tags[kept[most - 1]].startswith(
-            ("NN", "VB", "CD", "PRP", "JJ")
-        ):
+        while most > 1 and kept[most - 1] != keep and not self._may_end(kept[most - 1]):
             most -= 1
         return [*kept[:most], "…"]
 
@@ -83,9 +91,20 @@ class Words:
             form, joined = self._form(word), False
             if isinstance(word, int) and previous == word - 1:
                 joined = starts[word] == starts[word - 1] + len(self.tokens[word - 1])
-            text += form if joined or not text or _CLITIC.match(form) else f" {form}"
+            text += form if joined or not text or word == "," or _CLITIC.match(form) else f" {form}"
             previous = word
         return text[:1].upper() + text[1:] if text[1:2].islower() or text[1:2] == " " else text
+
+    def _is_aside(self, token: int) -> bool:
+        """Neither a condition nor the state in *Golden, Colorado* is one."""
+        marks = {self.tokens[mark].lower() for mark in self.children(token, "mark")}
+        place = {token, self.heads[token]} <= self._places
+        return self.deps[token] in _ASIDES and marks.isdisjoint(CONDITIONS) and not place
+
+    def _may_end(self, token: int) -> bool:
+        modifier = self.deps[token] in ("amod", "compound", "nummod", "poss", "aux", "auxpass")
+        modifier = modifier or self.tags[token + 1] == "HYPH"
+        return not modifier and self.tags[token].startswith(("NN", "VB", "CD", "PRP", "JJ"))
 
     def _form(self, word: Word) -> str:
         if isinstance(word, str):

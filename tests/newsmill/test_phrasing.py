@@ -79,6 +79,12 @@ CASES = {
         "breaks",
         {"ARG1": "the dam"},
     ),
+    "If she had stayed": (
+        "Had/VBD/aux/stayed she/PRP/nsubj/stayed stayed/VBN/advcl/won we/PRP/nsubj/won "
+        "won/VBD/ROOT/won",
+        "stayed",
+        {"ARG1": "she"},
+    ),
     "Ann Lee pleaded guilty": (
         "Ann/NNP/compound/Lee Lee/NNP/nsubj/pleaded ,/,/punct/Lee 34/CD/appos/Lee ,/,/punct/Lee "
         "pleaded/VBD/ROOT/pleaded guilty/JJ/oprd/pleaded",
@@ -96,6 +102,58 @@ CASES = {
         "any/DT/det/arrests arrests/NNS/dobj/make",
         "arrests",
         {"ARG0": "Police"},
+    ),
+    "It was not murder": (
+        "It/PRP/nsubj/was was/VBD/ROOT/was not/RB/neg/was murder/NN/attr/was",
+        "murder",
+        {},
+    ),
+    "The rebels declared victory": (
+        "The/DT/det/rebels rebels/NNS/nsubj/declared declared/VBD/ROOT/declared "
+        "victory/NN/dobj/declared",
+        "victory",
+        {},
+    ),
+    "They deny that he stole it": (
+        "They/PRP/nsubj/deny deny/VBP/ROOT/deny that/IN/mark/stole he/PRP/nsubj/stole "
+        "stole/VBD/ccomp/deny it/PRP/dobj/stole",
+        "stole",
+        {"ARG0": "he", "ARG1": "it"},
+    ),
+    "Prosecutors allege he lied": (
+        "He/PRP/nsubj/lied lied/VBD/ccomp/allege ,/,/punct/allege prosecutors/NNS/nsubj/allege "
+        "allege/VBP/ROOT/allege",
+        "lied",
+        {"ARG0": "He"},
+    ),
+    "No sign that he fled": (
+        "We/PRP/nsubj/saw saw/VBD/ROOT/saw no/DT/det/sign sign/NN/dobj/saw that/IN/mark/fled "
+        "he/PRP/nsubj/fled fled/VBD/acl/sign",
+        "fled",
+        {"ARG0": "he"},
+    ),
+    "He fled": (
+        "Police/NNS/nsubj/said said/VBD/ROOT/said he/PRP/nsubj/fled fled/VBD/ccomp/said",
+        "fled",
+        {"ARG0": "he"},
+    ),
+    "The mayor will resign?": (
+        "Will/MD/aux/resign the/DT/det/mayor mayor/NN/nsubj/resign resign/VB/ROOT/resign "
+        "?/./punct/resign",
+        "resign",
+        {"ARGM-MOD": "Will", "ARG0": "the mayor"},
+    ),
+    "On Monday, she vowed to resign": (
+        "She/PRP/nsubj/vowed on/IN/prep/vowed Monday/NNP/pobj/on vowed/VBD/ROOT/vowed "
+        "to/TO/aux/resign resign/VB/xcomp/vowed",
+        "vowed",
+        {"ARG0": "She", "ARGM-TMP": "on Monday", "ARG1": "to resign"},
+    ),
+    "The storm … killing two": (
+        "The/DT/det/storm storm/NN/nsubj/hit hit/VBD/ROOT/hit ,/,/punct/hit killing/VBG/advcl/hit "
+        "two/CD/dobj/killing",
+        "killing",
+        {"ARG1": "two"},
     ),
 }
 
