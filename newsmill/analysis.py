@@ -60,14 +60,19 @@ class Analysis:
 def rank_events(document: Document, scores: Iterable[tuple[int, float]]) -> list[RankedEvent]:
     """The first mention of each lemma among `scores`, which pair an event's index with a score."""
     words = Words(document)
-    ranked: dict[str, RankedEvent] = {}
+    best: dict[str, tuple[int, float]] = {}
     for index, score in scores:
+        best.setdefault(document.events[index].lemma, (index, score))
+    brief = [phrase(words, document.events[index], brief=True) for index, _ in best.values()]
+    ranked = []
+    for place, (index, score) in enumerate(best.values()):
         event = document.events[index]
-        if event.lemma not in ranked:
-            known = {f.name: getattr(event, f.name) for f in fields(event)}
-            text = phrase(words, event)
-            ranked[event.lemma] = RankedEvent(**known, index=index, score=score, text=text)
-    return list(ranked.values())
+        text = phrase(words, event)
+        if text in brief[: max(place, TOP_EVENTS)]:  # A noun need not repeat its verb's line.
+            text = brief[place]
+        known = {f.name: getattr(event, f.name) for f in fields(event)}
+        ranked.append(RankedEvent(**known, index=index, score=score, text=text))
+    return ranked
 
 
 def _plain(document: Document, event: RankedEvent) -> dict[str, Any]:

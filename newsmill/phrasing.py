@@ -27,14 +27,14 @@ _MOST_BETWEEN = 10  # Tokens shown between an infinitive and the word that gover
 _FEW = 3  # So short a manner is worth telling, and so short a noun phrase says too little.
 
 
-def phrase(words: Words, event: Event) -> str:
-    """One line, without a full stop."""
+def phrase(words: Words, event: Event, brief: bool = False) -> str:
+    """One line, without a full stop. Unless `brief`, a noun with few words gets its clause."""
     roles, head = spans_by_role(event), event.trigger.start
     if event.kind == "verbal" and words.deps[head] not in ("amod", "compound"):
         line = _clause(words, range(head, event.trigger.end), roles)
     else:
         thing = _thing(words, head, roles)
-        line = _holding_clause(words, head, bare=len(thing) <= _FEW) or thing
+        line = _holding_clause(words, head, bare=len(thing) <= _FEW and not brief) or thing
     end = words.document.sentences[event.sentence].end
     asked = "?" in words.tokens[end - 2 : end] and line[-1] != "…"  # Perhaps before a quote mark.
     return words.line(line) + "?" * asked
@@ -55,10 +55,12 @@ def _clause(words: Words, trigger: range, roles: Roles) -> list[Word]:
     # An object that stood before the verb comes right after it, and such a time or place last.
     rest.sort(key=lambda item: (item[1].start < verb and "ARGM" in item[0], item[1].start))
     front: list[Word] = []
+    start, moved = len(line), False
     for role, span in rest:
         if used.isdisjoint(span):
             told = [*_lost_preposition(words, role, span, roles), *words.trimmed(span)]
-            if span.start < verb and "ARGM" in role and _ends_in_another_clause(words, verb, line):
+            moved = moved or span.start < verb
+            if moved and "ARGM" in role and _holds_a_clause(words, line[start:]):
                 front += [*told, ","]  # At the end it would seem to be that clause's.
             else:
                 line += told
@@ -66,11 +68,9 @@ def _clause(words: Words, trigger: range, roles: Roles) -> list[Word]:
     return [*doubt, *front, *line]
 
 
-def _ends_in_another_clause(words: Words, verb: int, line: list[Word]) -> bool:
-    later = (word for word in line if isinstance(word, int) and word > verb)
-    return "…" in line[-1:] or any(
-        words.tags[token].startswith("VB") and words.deps[token] != "amod" for token in later
-    )
+def _holds_a_clause(words: Words, line: list[Word]) -> bool:
+    tokens = (word for word in line if isinstance(word, int))
+    return "…" in line or any(words.tags[t][:2] == "VB" and words.deps[t] != "amod" for t in tokens)
 
 
 def _doubt(words: Words, verb: int, used: set[int]) -> list[Word]:
@@ -166,7 +166,7 @@ def _governor(words: Words, verb: int) -> int | None:
     infinitive = any(words.tags[token] == "TO" for token in words.children(verb, "aux"))
     bare = words.deps[verb] == "ccomp" and words.tags[verb] in ("VB", "VBG")
     bare = bare and not words.children(verb, *_AUXILIARIES)
-    if not (infinitive or bare or words.deps[verb] in ("xcomp", "pcomp")):
+    if not (infinitive or bare or words.deps[verb] in ("xcomp", "pcomp", "acomp")):
         return None
     if words.tokens[words.heads[verb]].lower() == "with" and words.children(verb, *_SUBJECTS):
         return None  # *With Romney promising* stands by itself.
@@ -208,6 +208,9 @@ def _subject(words: Words, verb: int, first: int, roles: Roles) -> list[int]:
 def _holding_clause(words: Words, noun: int, bare: bool) -> list[Word] | None:
     """A noun's clause, if the noun is `bare`, or its verb is light or has a *not* or a *may*."""
     top = words.heads[noun] if words.deps[noun] == "pobj" else noun
+    while bare and words.deps[top] == "prep" and words.tags[words.heads[top]].startswith("NN"):
+        top = words.heads[top]
+        top = words.heads[top] if words.deps[top] == "pobj" else top
     verb = words.heads[top]
     if verb == top or not words.tags[verb].startswith("VB"):
         return None

@@ -179,6 +179,16 @@ def test_a_lemma_gets_one_line_which_is_its_best_mentions():
     assert (str(ranked[1]), ranked[1].trigger) == ("Cy lost", document.events[2].trigger)
 
 
+def test_a_noun_does_not_repeat_its_verbs_line():
+    document = parsed(
+        "A/DT/det/fire fire/NN/nsubj/spread spread/VBD/ROOT/spread",
+        event("fire", kind="nominal"),
+        event("spread", None, {"ARG1": "A fire"}),
+    )
+    assert [*map(str, rank_events(document, [(0, 0.9), (1, 0.8)]))] == ["A fire", "A fire spread"]
+    assert [*map(str, rank_events(document, [(0, 0.9)]))] == ["A fire spread"]
+
+
 def test_every_event_of_the_sample_keeps_its_trigger_negation_and_modal(documents):
     for document in documents:
         for index, mention in enumerate(document.events):
