@@ -24,7 +24,8 @@ def _optimisers(
     model: nn.Module, rate: float, decay: float, muon: bool
 ) -> list[torch.optim.Optimizer]:
     tables = {id(layer.weight) for layer in model.modules() if isinstance(layer, nn.Embedding)}
-    matrices, rest = [], []
+    matrices: list[nn.Parameter] = []
+    rest: list[nn.Parameter] = []
     for weights in model.parameters():
         wide = weights.dim() == 2 and min(weights.shape) > 8 and id(weights) not in tables
         (matrices if muon and wide else rest).append(weights)
