@@ -8,7 +8,8 @@ import torch
 from transformers import BertConfig, BertModel
 
 from models.common.checkpoints import Checkpoint, trainable
-from models.common.settings import updated
+from models.common.command import bundled_folder
+from models.common.settings import flatten, updated
 from models.salience import heads
 from models.salience.__main__ import main
 from models.salience.evaluation.metrics import METRICS
@@ -16,6 +17,7 @@ from models.salience.settings import PAPER, WORD_GRAPH, CeeSettings, SalienceSet
 from models.salience.systems import build, encoders, score
 from models.salience.training import batch_losses
 from schemas.feature_means import SCALAR_FEATURES
+from tests.jobs import ROOT
 from tests.shard_files import without_summary, write_dataset
 from transforms.api import annotate_text
 from transforms.labelling.labels import label_document
@@ -163,6 +165,19 @@ def test_train_evaluate_and_predict(documents, t5, tmp_path, capsys):
         for event in labelled["events"]:
             subject = document.events[event["index"]].subject
             assert event["subject"] == (subject and document.span_text(subject))
+
+
+def test_the_bundled_detector_is_the_default_and_scores_as_it_did(bundled_encoder, tmp_path):
+    """A change to the network or its inputs needs new weights, though the old ones still load."""
+    stored = Checkpoint.read(bundled_folder("salience") / "best.safetensors")
+    assert stored.settings == flatten(SalienceSettings()) and stored.state["finished"]
+    format_1 = ROOT / "tests/data/release_0_2_0/dataset"
+    assert run("predict", format_1, tmp_path, "--bundled") == 0
+    lines = (tmp_path / "predictions.jsonl").read_text().splitlines()
+    events = [event for line in lines for event in json.loads(line)["events"]]
+    salient, others = ([e["score"] for e in events if e["salient"] is own] for own in (True, False))
+    found = [np.mean(salient), np.mean(others), max(salient)]
+    assert found == pytest.approx([0.340, 0.291, 0.611], abs=0.015)
 
 
 def test_a_frozen_encoder_that_has_changed_is_refused(sample_output, encoder, tmp_path, capsys):
