@@ -8,7 +8,8 @@ from scipy.special import expit, log_expit, logit, softmax
 
 from tagger_training.evaluation.scores import Judged, Tally
 
-_LINK_THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
+_LINK_THRESHOLDS = np.arange(0.2, 0.51, 0.02).round(2).tolist()
+_LINK_BETA = 0.9  # A wrong link misleads a little more than a missing one.
 
 
 def fit_odds(judged: Judged) -> tuple[float, float]:
@@ -34,13 +35,13 @@ def fit_temperature(scores: np.ndarray, right: Sequence[bool]) -> float:
 
 
 def fit_links(judged: Judged, gold_links: int) -> tuple[tuple[float, float], float]:
-    """The odds, and the threshold with the best F1, from the raw probabilities of likely links."""
+    """The odds, and the best threshold, from the raw probabilities of likely links."""
     chances, right = np.array(judged, dtype=float).reshape(-1, 2).T
     logits = logit(chances.clip(1e-6, 1 - 1e-6))
     slope, offset = fit_odds(list(zip(logits, right, strict=True)))
 
-    def f1(threshold: float) -> float:
+    def worth(threshold: float) -> float:
         kept = expit(slope * logits + offset) > threshold
-        return Tally(right[kept].sum(), kept.sum(), gold_links).f1
+        return Tally(right[kept].sum(), kept.sum(), gold_links).f(_LINK_BETA)
 
-    return (slope, offset), max(_LINK_THRESHOLDS, key=f1)
+    return (slope, offset), max(_LINK_THRESHOLDS, key=worth)
