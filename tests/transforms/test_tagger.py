@@ -73,6 +73,11 @@ def test_frames_depend_on_context_and_not_on_the_lexicon_alone(text, lemma, fram
     assert event_of(text, lemma)[1].frame in frames
 
 
+def test_a_wild_guess_is_no_frame(documents):
+    assert min(e.frame_confidence for d in documents for e in d.events if e.frame) >= 0.15
+    assert event_of("He pranked a friend by covering his car in foil.", "prank")[1].frame is None
+
+
 def test_the_parse_and_entities_come_with_the_row():
     document = annotate_text("Maria Lopez visited Chicago on Monday.")
     assert document.tags == ["NNP", "NNP", "VBD", "NNP", "IN", "NNP", "."]

@@ -21,6 +21,7 @@ from transforms.annotation.tagger.tagger import Predicate
 from transforms.annotation.tagger.triggers import is_verb, particle_of
 
 UNITS, UNIT_FEATURES = 5, 8
+_WILD_GUESS = 0.15  # A frame less likely than this would only mislead, so none is given.
 _OBJECTS = ("dobj", "nsubjpass", "compound", "acomp")
 _COMPLEMENTS = (*_OBJECTS, "prt", "prep", "amod", "xcomp", "ccomp", "oprd")
 
@@ -117,11 +118,13 @@ class FrameChooser:
             return []
         units = [units_of(sentence, p.token, self.lexicon) for sentence, p in events]
         scores = self._score(events, units) / self._temperature
-        chances = 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
-        frames = (self._names[number] for number in scores.argmax(axis=1))
+        chances = np.exp(scores - scores.max(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
+        none = self._numbers[NO_FRAME]
+        chosen = np.where(chances.max(axis=1) < _WILD_GUESS, none, chances.argmax(axis=1))
         return [
-            (None if frame == NO_FRAME else frame, chance)
-            for frame, chance in zip(frames, chances.tolist(), strict=True)
+            (None if number == none else self._names[number], float(own[number]))
+            for number, own in zip(chosen.tolist(), chances, strict=True)
         ]
 
     def choose_listed(
