@@ -20,7 +20,7 @@ _TIMES, _SPOTS = ("DATE", "TIME"), ("GPE", "LOC", "FAC", "EVENT")
 _QUOTES = frozenset('"\u201c\u201d')
 
 
-@functools.lru_cache(maxsize=100_000)
+@functools.lru_cache(maxsize=30_000)
 def _hash(*parts: object) -> int:
     return zlib.crc32(repr(parts).encode())
 

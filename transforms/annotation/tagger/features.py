@@ -22,7 +22,7 @@ Ids = NDArray[np.int64]
 _KINDS = re.compile(r"(?P<X>[A-Z])|(?P<d>\d)|(?P<x>[^\W_])")
 
 
-@functools.lru_cache(maxsize=100_000)
+@functools.lru_cache(maxsize=30_000)
 def _hash(*parts: object) -> int:
     return zlib.crc32(repr(parts).encode())
 
@@ -44,7 +44,7 @@ def _shape(word: str) -> str:
     return "digits" if word[0].isdigit() else "other"
 
 
-@functools.lru_cache(maxsize=100_000)
+@functools.lru_cache(maxsize=30_000)
 def _spelling(word: str) -> tuple[int, int, int]:
     shape = re.sub(r"(.)\1+", r"\1\1", _KINDS.sub(lambda kind: kind.lastgroup or "", word[:12]))
     parts = (("case", _shape(word)), ("spelling", shape), ("suffix", word[-3:].lower()))

@@ -108,7 +108,7 @@ class FrameChooser:
         self._names = list(self._numbers)
         self._session = open_session(f"{folder}/{files.FRAMES}", device)
         self._temperature = TaggerSettings.load(folder).frame_temperature
-        self._describe = functools.lru_cache(maxsize=20_000)(self._describe_units)
+        self._describe = functools.lru_cache(maxsize=4000)(self._describe_units)
 
     def choose(
         self, events: Sequence[tuple[Sentence, Predicate]]

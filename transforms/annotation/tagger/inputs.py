@@ -48,7 +48,7 @@ class WordPieces:
         self._tokenizer = tokenizer
         ids = tokenizer.get_vocab()
         self._cls, self._sep, self._unknown = ids["[CLS]"], ids["[SEP]"], ids["[UNK]"]
-        self._split = functools.lru_cache(maxsize=100_000)(self._encode)
+        self._split = functools.lru_cache(maxsize=30_000)(self._encode)
 
     @classmethod
     def load(cls, folder: str) -> "WordPieces":
