@@ -28,7 +28,7 @@ from models.edusum.summary import Length
 from models.edusum.systems import AGENT, FUSION, FUSION_FOLDER, System
 from models.edusum.vocabulary import Vocabulary
 
-_FUSION_VALIDATION = 16  # Batches. A pretrained model is too slow for them all.
+_FUSION_VALIDATION = 8  # Batches. A pretrained model is too slow for them all.
 
 logger = logging.getLogger(__name__)
 
@@ -86,8 +86,9 @@ class Stages:
             own["fuse_model"] = locate(settings.fuser.model)
         torch.manual_seed(settings.common.seed)
         fusion = new_fusion(settings, data)
-        adapted = isinstance(fusion, AdaptedFusion)
-        inputs = {"pretrained model": fusion.base_digest} if adapted else {}
+        inputs = {}
+        if isinstance(fusion, AdaptedFusion):
+            inputs["pretrained model"] = fusion.base_digest
         run = self._folder(FUSION_FOLDER, FUSION, settings, own, inputs)
         with run.claimed(self.overwrite):
             if run.state.finished:
@@ -100,7 +101,7 @@ class Stages:
             fusion.to(self.loader.device)
 
             def validate() -> dict[str, float]:
-                if not adapted:
+                if not isinstance(fusion, AdaptedFusion):
                     return mean_loss(fusion.losses, validation, schedule.batch_size)
                 sample = validation.shuffled(schedule.batch_size, "validation")
                 batches = list(itertools.islice(sample, _FUSION_VALIDATION))

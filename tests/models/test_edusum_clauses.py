@@ -42,7 +42,7 @@ def parsed(*sentences):
 
 
 def offered(*sentences):
-    return offers(prose.sentences(parsed(OPENING, *sentences), 999))[1:]
+    return offers(prose.sentences(parsed(OPENING, *sentences), 999), 7)[1:]
 
 
 @pytest.mark.parametrize(

@@ -154,6 +154,8 @@ def test_adapters_learn_and_an_unsupported_sentence_gives_way(name, request):
     assert model.write([[group], []], 2) == [["The dam burst on Monday."], []]
     model._fused = lambda texts, beam: ["A dam burst on Monday."]
     assert model.write([[group]], None) == [["A dam burst on Monday."]]
+    model._fused = None  # A group is fused once.
+    assert model.write([[group]], None) == [["A dam burst on Monday."]]
 
 
 sentences = st.lists(

@@ -55,8 +55,8 @@ class Rules:
         self._tokens_left = np.full(len(examples), float(budget))
         sentences = [example["sentence"][: limits.max_edus] for example in examples]
         self._sentences = np.full((len(examples), max(map(len, sentences))), -1)
-        for row, own in zip(self._sentences, sentences, strict=True):
-            row[: len(own)] = own
+        for row, own in enumerate(sentences):
+            self._sentences[row, : len(own)] = own
         self._free = self._sentences >= 0
         self._fixed, self._same_sentence = grouping.isdigit(), grouping == "same_sentence"
         self._max_size = int(grouping) if self._fixed else limits.max_group
@@ -117,7 +117,7 @@ class Rules:
         self._free[rows, edus] = False
         self._tokens_left[rows] -= [len(self._edus[r][e]) for r, e in zip(rows, edus, strict=True)]
         self._sentence[rows], self._last[rows] = self._sentences[rows, edus], edus
-        for row in rows if self._expectations else ():
+        for row in rows.tolist() if self._expectations else ():
             self._expect(row)
         self._size = np.where(actions >= FIRST_EDU, self._size + 1, 0)
         self._groups += actions == TRUNCATE

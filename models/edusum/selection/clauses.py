@@ -36,7 +36,9 @@ _REPEATS = 5  # A word's further occurrences in a summary are expected to earn n
 _FEATURES = 16
 _USUAL_LENGTH = 50
 _PAIR_WEIGHT = 1.0  # Of ROUGE-2 beside ROUGE-1.
-_DOUBT_COST = 0.01  # The expected ROUGE that a sentence gives up for each sign of a caption.
+_CUT_COST = 0.0005  # What a cut must gain, since it may spoil its sentence.
+_SHORTLIST, _FEW_CUTS, _MANY_CUTS = 12, 2, 7
+_DOUBT_COST = 0.004  # The expected ROUGE that a sentence gives up for each sign of a caption.
 _DROPOUT = 0.2
 _ROUNDS = 3
 
@@ -230,11 +232,27 @@ class Expectation:
 # The search.
 
 
+def choose(document: Document, example: Example, forecast: Forecast, length: Length) -> list[Offer]:
+    """Shortlists sentences by a few offers each, and then searches among all of theirs."""
+
+    def expected(found: Sequence[Offer]) -> Expectation:
+        return Expectation(
+            forecast, example, [[o.sentence.start + t for t in o.kept] for o in found]
+        )
+
+    found = offers(prose.sentences(document, example["word_tokens"][-1] + 1), _FEW_CUTS)
+    ranked = (found[i].sentence for i in np.argsort(-expected(found).gains([]), kind="stable"))
+    count = _SHORTLIST + (length.sentences or 0) + (length.words or 0) // 10
+    shortlist = {*list(dict.fromkeys(ranked))[:count], *(o.sentence for o in found[:1])}
+    found = offers(sorted(shortlist, key=lambda sentence: sentence.start), _MANY_CUTS)
+    return [found[i] for i in search(found, expected(found), length)]
+
+
 def search(found: Sequence[Offer], expectation: Expectation, length: Length) -> list[int]:
     """Adds the best offer while one helps. Then tries each pick against all others, in rounds."""
     sizes = np.array([offer.words() for offer in found] if length.words else [0] * len(found))
     sentences = np.array([offer.sentence.start for offer in found])
-    costs = _DOUBT_COST * np.array([offer.sentence.doubts for offer in found])
+    costs = np.array([_DOUBT_COST * o.sentence.doubts + _CUT_COST * o.cuts for o in found])
 
     def extended(chosen: list[int], must: bool) -> list[int]:
         """With the best further offer that fits and reads well, if it helps or `must` be had."""
@@ -324,12 +342,8 @@ class ClauseSelector(Selector):
                 f"{document.doc_id} lacks, as shards of format 1 do. Annotate the articles again."
             )
         example = self.example(document)
-        found = offers(prose.sentences(document, example["word_tokens"][-1] + 1))
-        tokens = [np.add(offer.tokens, offer.sentence.start) for offer in found]
-        chosen = search(found, Expectation(self.forecast(example), example, tokens), length)
+        chosen = choose(document, example, self.forecast(example), length)
         starts = [edu.start for edu in document.edus]
-        words = (
-            [t for t in tokens[i] if any(map(str.isalnum, document.tokens[t]))] for i in chosen
-        )
+        words = ([o.sentence.start + t for t in o.kept if o.sentence.is_word(t)] for o in chosen)
         edus = [np.unique(np.searchsorted(starts, own, "right") - 1).tolist() for own in words]
-        return Summary([found[i].text() for i in chosen], edus)
+        return Summary([offer.text() for offer in chosen], edus)

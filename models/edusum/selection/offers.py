@@ -4,10 +4,11 @@ An offer only leaves words out. It keeps negation, conditions and attribution, a
 into a quotation.
 """
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from models.edusum.selection.cuts import (
     ASIDES,
@@ -21,25 +22,39 @@ from models.edusum.selection.cuts import (
 from models.edusum.selection.prose import REPORTING, SUBJECTS, Sentence
 from models.edusum.sentences import word_set
 
-_MAX_CUTS = 6  # Of a clause. Each doubles its offers.
 _MIN_WORDS = 5
 _MAX_SHARED = 0.5  # Two sentences say the same if they share this much of the shorter's content.
-_MAX_QUOTATION = 4  # Sentences. A mark that is still open then was never closed.
 
 _SEPARATORS = DASHES | {",", ";", ":"}
 _CONNECTIVES = word_set("and but however meanwhile moreover nevertheless so though yet")
-_FACTIVE = frozenset(["confirm", "emerge", "reveal"])  # Their reports are given as facts.
+_FACTIVE = word_set("confirm discover emerge find reveal show")  # Their reports are given as facts.
 _PRONOUNS = word_set("he her him his it its she their them they")
 _POINTERS = word_set("both neither such that these this those")
 
 
-class Offer(NamedTuple):
-    """Some of a sentence's tokens, which read as a sentence."""
+@dataclass(frozen=True)
+class Offer:
+    """Some of a sentence's tokens, which read as a sentence. Few offers are ever written out."""
 
     sentence: Sentence
-    tokens: list[int]  # Numbered within the sentence.
-    leans: bool  # On a pronoun, which an earlier sentence must explain.
-    content: frozenset[str]  # Its lemmas, less the function words.
+    kept: frozenset[int]  # Numbered within the sentence.
+    verb: int | None  # `None` if it is offered as it stands, for want of prose.
+    cuts: int = 0
+
+    @functools.cached_property
+    def tokens(self) -> list[int]:
+        """In order, without the commas and dashes that only a cut phrase needed."""
+        return _punctuated(self.sentence, self.kept)
+
+    @functools.cached_property
+    def leans(self) -> bool:
+        """Whether it rests on a pronoun, which an earlier sentence must explain."""
+        return self.verb is not None and _leans(self.sentence, self.verb, self.tokens)
+
+    @functools.cached_property
+    def content(self) -> frozenset[str]:
+        """Its lemmas, less the function words."""
+        return self.sentence.content(self.kept)
 
     def words(self) -> int:
         """The most words that its text has, as white space parts them."""
@@ -57,24 +72,17 @@ class Offer(NamedTuple):
         return text if re.search(r"[.!?][\"'\u201d\u2019)]*$", text) else f"{text}."
 
 
-def offers(sentences: Sequence[Sentence]) -> list[Offer]:
-    """The offers of the sentences that are prose, or if none is, all the sentences as they are."""
-    found, speech = [], 0
-    for sentence in sentences:
-        if not speech and sentence.is_prose():
-            found += _offers(sentence)
-        if sentence.unpaired:
-            speech = _MAX_QUOTATION * sentence.unpaired[max(sentence.unpaired)]
-        else:
-            speech = 0 if sentence.quoted else max(speech - 1, 0)
+def offers(sentences: Sequence[Sentence], max_cuts: int) -> list[Offer]:
+    """The offers of the sentences that are prose, or if none is, all the sentences as they are.
+    Each of a clause's `max_cuts` longest optional phrases doubles its offers.
+    """
+    found = [offer for s in sentences if s.is_prose() for offer in _offers(s, max_cuts)]
     if any(not offer.leans for offer in found):
         return found
-    whole = ([t for t in range(len(s.tokens)) if t not in s.unpaired] for s in sentences)
-    return [
-        Offer(s, tokens, False, s.content(tokens))
-        for s, tokens in zip(sentences, whole, strict=True)
-        if tokens
-    ]
+    whole = (
+        Offer(s, frozenset(range(len(s.tokens))).difference(s.unpaired), None) for s in sentences
+    )
+    return [offer for offer in whole if offer.tokens]
 
 
 def reads_well(summary: Sequence[Offer]) -> bool:
@@ -96,20 +104,17 @@ def _repeats(one: frozenset[str], other: frozenset[str]) -> bool:
     )
 
 
-def _offers(sentence: Sentence) -> Iterator[Offer]:
-    needless, owners = sentence.pointers | _connectives(sentence), _separator_owners(sentence)
-    cuts, seen = list(optional_phrases(sentence)), set()
-    for top, clause in _clauses(sentence):
-        inside = [cut for cut in cuts if top not in cut and (clause - needless).issuperset(cut)]
-        inside = sorted(inside, key=len, reverse=True)[:_MAX_CUTS]
-        for count in range(len(inside) + 1):
-            for chosen in itertools.combinations(inside, count):
-                kept = clause.difference(needless, *chosen)
-                if kept not in seen and sum(map(sentence.is_word, kept)) >= _MIN_WORDS:
-                    seen.add(kept)
-                    tokens = _punctuated(sentence, kept, owners)
-                    leans = _leans(sentence, top, tokens)
-                    yield Offer(sentence, tokens, leans, sentence.content(tokens))
+def _offers(sentence: Sentence, max_cuts: int) -> Iterator[Offer]:
+    needless, cuts = sentence.pointers | _connectives(sentence), list(optional_phrases(sentence))
+    words = set(filter(sentence.is_word, range(len(sentence.tokens))))
+    for verb, clause in _clauses(sentence):
+        versions = {clause - needless: 0}
+        inside = [cut for cut in cuts if verb not in cut and (clause - needless).issuperset(cut)]
+        for cut in sorted(inside, key=len, reverse=True)[:max_cuts]:
+            versions = {kept.difference(cut): n + 1 for kept, n in versions.items()} | versions
+        for kept, count in sorted(versions.items(), key=lambda version: -len(version[0])):
+            if len(kept & words) >= _MIN_WORDS:
+                yield Offer(sentence, kept, verb, count)
 
 
 def _clauses(sentence: Sentence) -> Iterator[tuple[int, frozenset[int]]]:
@@ -209,9 +214,8 @@ def _separator_owners(sentence: Sentence) -> dict[int, set[int]]:
     return owners
 
 
-def _punctuated(sentence: Sentence, kept: frozenset[int], owners: dict[int, set[int]]) -> list[int]:
-    """The kept tokens in order, without the commas and dashes that only a cut phrase needed."""
-    tokens: list[int] = []
+def _punctuated(sentence: Sentence, kept: frozenset[int]) -> list[int]:
+    owners, tokens = _separator_owners(sentence), list[int]()
     for token in sorted(kept):
         if sentence.words[token] in _SEPARATORS:
             whole = token - 1 in kept and token + 1 in kept

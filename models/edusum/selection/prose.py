@@ -14,6 +14,8 @@ REPORTING = word_set(
     "write"
 )
 
+_HELPERS = ("aux", "auxpass")
+_OPENERS = word_set("But He It She The They This")
 _FINITE = frozenset(["VBD", "VBP", "VBZ", "MD"])
 _QUOTES = {"\u201c": '"', "\u201d": '"', '"': '"', "\u2018": "'", "\u2019": "'", "'": "'", "`": "'"}
 _SPEAKERS = word_set("I We You My Our Your we you me my our your")
@@ -28,19 +30,25 @@ _POINTER = re.compile(
 )
 _FURNITURE = re.compile(
     r"\b(?:pictured|(?:is|are|be) (?:seen|shown)|(?:seen|shown) (?:here|above))\b"
-    r"|\bposes? (?:for|with)\b"
+    r"|\bposes? (?:for|with)\b|\bas (?:seen|shown) in\b|\b(?:tool|video|table) (?:above|below)\b"
     r"|\b(?:this|these|file|stock|above) (?:\w+ )?(?:photo|picture|image|map|graph|chart)"
     rf"|, {_SIDE} (?:and|with|in)\b|\bclick here\b|\bscroll down\b|https?://|\bwww\.|[|\u2022\u00bb]",
     re.I,
 )
 # Verbs whose simple present states a fact. With others, beside a time, it describes a picture.
 _LASTING = REPORTING | word_set(
-    "be begin come continue describe end expect face feature feel follow have hope host include "
-    "involve know mean meet need open plan play promise remain replace require resume run start "
-    "travel want work"
+    "affect allow be begin call come contain continue cost describe end expect face feature feel "
+    "follow happen have hope host include involve know live mean meet need offer open plan play "
+    "promise remain replace require resume run set start suffer travel use want work"
 )
-_MOMENTS = word_set("after ahead as before during following while")
+_VISIBLE = word_set(
+    "applaud arrive attend battle carry celebrate challenge chat embrace gather gesture greet head "
+    "hold hug kiss lie lift photograph pose react score shake sit smile speak stand talk walk "
+    "watch wave wear"
+)
+_MOMENT = re.compile(r"after|ahead|as|before|during|following|while|last|\w+(?<!to)day")
 _LABEL_TOKENS = 8
+_MAX_QUOTATION = 4  # Sentences. A mark that is still open then was never closed.
 _MIN_UNSTOPPED = 11  # Tokens. A shorter line without a stop is a heading.
 
 
@@ -70,9 +78,8 @@ class Sentence:
         self.roots = [token for token, head in enumerate(self.heads) if token == head]
         self.quoted, self.unpaired = self._quotations()
         self.pointers = self._pointers([at - first for at in document.token_starts[own]])
-        self.topic = (
-            ""  # The last noun that was a subject before it: a pronoun's likeliest meaning.
-        )
+        self.topic = ""  # The last noun to be a subject before it: a pronoun's likeliest meaning.
+        self.in_speech = False  # Whether an earlier sentence's quotation is still open.
 
     def content(self, tokens: Iterable[int]) -> frozenset[str]:
         """The lemmas of those tokens that carry meaning."""
@@ -120,7 +127,7 @@ class Sentence:
 
     def is_clause(self, verb: int) -> bool:
         """Whether it has a subject and a tense."""
-        helpers = self.dependents(verb, ("aux", "auxpass"))
+        helpers = self.dependents(verb, _HELPERS)
         tensed = any(self.tags[token] in _FINITE for token in (verb, *helpers))
         return tensed and bool(self.dependents(verb, SUBJECTS))
 
@@ -151,7 +158,7 @@ class Sentence:
         return quoted, unpaired | dict.fromkeys(pending, True)
 
     def _pointers(self, offsets: list[int]) -> set[int]:
-        """The tokens of a caption's label, and of asides such as *(pictured left)*."""
+        """The tokens of a bullet, of a caption's label, and of asides such as *(pictured left)*."""
         spans = [range(*found.span()) for found in _POINTER.finditer(self.text)]
         found = {token for token, at in enumerate(offsets) if any(at in span for span in spans)}
         if ":" in self.words[:_LABEL_TOKENS]:
@@ -160,7 +167,7 @@ class Sentence:
                 colon == 1 or REPORTING.isdisjoint(self.lemmas[:colon])
             ) and colon not in self.quoted:
                 found.update(range(colon + 1))
-        return found
+        return found | ({0} if self.words[0] == "*" else set())
 
     @functools.cached_property
     def verb(self) -> int | None:
@@ -176,44 +183,55 @@ class Sentence:
         return bool(self.pointers) + (not _STOP.search(self.text)) + (self.verb is None)
 
     def is_prose(self) -> bool:
-        """False for a heading, a question, a fragment, speech with no speaker, or the description
-        of a picture.
+        """False for a heading, a question, a fragment, speech with no speaker, two sentences run
+        together, or the description of a picture.
         """
         own = [token for token in range(len(self.tokens)) if token not in self.pointers]
         words, stopped = [self.words[token] for token in own], bool(_STOP.search(self.text))
-        if not own or self.unpaired or "?" in words[-2:] or words.count("(") != words.count(")"):
+        if not own or self.in_speech or self.unpaired or self.quoted.issuperset(own[1:-2]):
             return False
-        if _FURNITURE.search(_POINTER.sub("", self.text)) or self.quoted.issuperset(own[1:-2]):
+        if "?" in words[-2:] or words.count("(") != words.count(")"):
             return False
-        if any(self.tokens[t] in _SPEAKERS for t in own if t not in self.quoted):
+        if _FURNITURE.search(_POINTER.sub("", self.text)):
+            return False
+        unquoted = [token for token in range(len(self.tokens)) if token not in self.quoted]
+        if any(self.tokens[token] in _SPEAKERS or self._runs_on(token) for token in unquoted):
             return False
         if self.tokens[own[0]].islower() and not self.text.islower():
             return False
-        if any(self._runs_on(token) for token in self.pointers):
+        if sum(self.tokens[token].islower() for token in own) < len(own) / 5:
             return False
-        lower = sum(self.tokens[token].islower() for token in own)
-        if lower < len(own) / 5 or (
-            not stopped and (len(own) < _MIN_UNSTOPPED or words[-1] == ":")
-        ):
+        if not stopped and (len(own) < _MIN_UNSTOPPED or words[-1] == ":"):
             return False
         if self.verb is None:  # Then the parser is more often wrong than the writer.
-            tensed = any(self.tags[token] in _FINITE for token in own)
-            return tensed and stopped and not self.pointers and len(own) >= _MIN_UNSTOPPED
+            long = stopped and not self.pointers and len(own) >= _MIN_UNSTOPPED
+            return long and any(map(self._may_be_main, own))
         return not self._describes(self.verb)
+
+    def _may_be_main(self, token: int) -> bool:
+        """Whether it is a past tense that no subordinate clause holds."""
+        verb = self.heads[token] if self.deps[token] in _HELPERS else token
+        return self.tags[token] == "VBD" and self.deps[verb] not in ("acl", "advcl", "relcl")
 
     def _runs_on(self, token: int) -> bool:
         """Whether a caption ends here without a stop, and the article goes on."""
-        return self.words[token] == ")" and "".join(self.tokens[token + 1 : token + 2]).istitle()
+        following = "".join(self.tokens[token + 1 : token + 2])
+        if self.words[token] == ")" and token in self.pointers:
+            return following.istitle()
+        goes_on = following in _OPENERS and "".join(self.tokens[token + 2 : token + 3]).islower()
+        return goes_on and (self.is_word(token) or self.words[token] == ")")
 
     def _describes(self, verb: int) -> bool:
         """Whether it tells of one moment in the simple present, as only a caption does."""
-        helpers = self.dependents(verb, ("aux", "auxpass"))
+        helpers = self.dependents(verb, _HELPERS)
         passive = self.dependents(verb, ("auxpass",)) == helpers[:1]
         tense = self.tags[helpers[0] if helpers and passive else verb]
         if tense not in ("VBZ", "VBP") or self.lemmas[verb] in _LASTING:
             return False
-        timed = self.dates or not _MOMENTS.isdisjoint(self.words)
-        return bool(self.doubts or (timed and not helpers))
+        if self.lemmas[verb] in _VISIBLE or self.pointers:
+            return True
+        timed = self.start > 0 and any(map(_MOMENT.fullmatch, self.words)) and not helpers
+        return bool(self.doubts or timed) and not self.dependents(verb, ("ccomp", "xcomp"))
 
 
 def sentences(document: Document, tokens: int) -> list[Sentence]:
@@ -224,8 +242,13 @@ def sentences(document: Document, tokens: int) -> list[Sentence]:
     found = [
         Sentence(document, span, entities) for span in document.sentences if span.start < tokens
     ]
-    topic = ""
+    topic, speech = "", 0
     for sentence in found:
+        sentence.in_speech = speech > 0
+        if sentence.unpaired:
+            speech = _MAX_QUOTATION * sentence.unpaired[max(sentence.unpaired)]
+        else:
+            speech = 0 if sentence.quoted else speech - 1
         subjects = [] if sentence.verb is None else sentence.dependents(sentence.verb, SUBJECTS)
         names = [t for t in subjects if sentence.tags[t][:2] == "NN" and t not in sentence.quoted]
         sentence.topic = topic
