@@ -86,7 +86,7 @@ class ClauseSettings:
 
     size: int = option(96, "the clause selector's layers", least=2)
     max_words: int = option(1000, "select only among a document's first words", least=1)
-    schedule: Schedule = section(Schedule(batch_size=8, learning_rate=2e-3, epochs=3, min_steps=12))
+    schedule: Schedule = section(Schedule(batch_size=8, learning_rate=2e-3, epochs=4, min_steps=12))
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class AdapterSettings:
     rank: int = option(8, "of its adapters", least=1)
     min_recall: float = option(0.6, "learn only from groups with this oracle recall", most=1)
     schedule: Schedule = section(
-        Schedule(batch_size=16, learning_rate=2e-3, epochs=1, min_steps=6, max_steps=600)
+        Schedule(batch_size=16, learning_rate=2e-3, epochs=1, min_steps=6, max_steps=150)
     )
 
 
@@ -116,7 +116,7 @@ class PretrainedSettings(EdusumSettings):
     )
     rl: RlSettings = section(
         RlSettings(
-            schedule=Schedule(8, 5e-4, epochs=1, min_steps=2, max_steps=200, validate_every=50)
+            schedule=Schedule(8, 5e-4, epochs=1, min_steps=2, max_steps=60, validate_every=30)
         )
     )
     clauses: ClauseSettings = section(ClauseSettings(), "clause_")

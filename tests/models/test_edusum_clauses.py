@@ -93,6 +93,21 @@ def offered(*sentences):
             "victory/NN/pobj/4 ././punct/1",
             [],
         ),
+        (
+            "Ducks/NNS/nsubj/1 make/VBP/ROOT/1 a/DT/det/4 good/JJ/amod/4 profit/NN/dobj/1 "
+            "././punct/1",
+            ["Ducks make a good profit."],
+        ),
+        (
+            "Bo/NNP/nsubj/1 saw/VBD/ROOT/1 the/DT/det/4 worst/JJS/amod/4 flood/NN/dobj/1 "
+            "during/IN/prep/1 winter/NN/pobj/5 ././punct/1",
+            ["Bo saw the worst flood during winter."],
+        ),
+        (
+            FLED.format(1, "ROOT/1", 4) + " The/DT/det/6 police/NNS/nsubj/7 came/VBD/ccomp/1 "
+            "././punct/1",
+            [],
+        ),
     ],
     ids=lambda value: None if isinstance(value, list) else value[:20],
 )

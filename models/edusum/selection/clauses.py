@@ -36,11 +36,11 @@ _REPEATS = 5  # A word's further occurrences in a summary are expected to earn n
 _FEATURES = 16
 _USUAL_LENGTH = 50
 _PAIR_WEIGHT = 1.0  # Of ROUGE-2 beside ROUGE-1.
-_CUT_COST = 0.0005  # What a cut must gain, since it may spoil its sentence.
-_SHORTLIST, _FEW_CUTS, _MANY_CUTS = 12, 2, 7
+_SHORTLIST, _FEW_CUTS, _MANY_CUTS = 20, 2, 7
 _DOUBT_COST = 0.004  # The expected ROUGE that a sentence gives up for each sign of a caption.
 _DROPOUT = 0.2
 _ROUNDS = 3
+_THRIFT = 0.5  # First picks go by gain over this power of their length, to leave room for more.
 
 
 # What the network reads. A "kind" is a word or pair, wherever in the article it occurs.
@@ -252,16 +252,17 @@ def search(found: Sequence[Offer], expectation: Expectation, length: Length) -> 
     """Adds the best offer while one helps. Then tries each pick against all others, in rounds."""
     sizes = np.array([offer.words() for offer in found] if length.words else [0] * len(found))
     sentences = np.array([offer.sentence.start for offer in found])
-    costs = np.array([_DOUBT_COST * o.sentence.doubts + _CUT_COST * o.cuts for o in found])
+    costs = _DOUBT_COST * np.array([offer.sentence.doubts for offer in found])
+    must = bool(length.sentences)
 
-    def extended(chosen: list[int], must: bool) -> list[int]:
-        """With the best further offer that fits and reads well, if it helps or `must` be had."""
+    def extended(chosen: list[int], thrift: float = 0) -> list[int]:
+        """With the best further offer that fits and reads well, if it helps or must be had."""
         if length.words:  # The room is there to be used, so a word costs nothing.
             now, more = expectation.matches(chosen)
             gains, room = more - now, sizes <= length.words - sizes[chosen].sum()
             gains = np.where(room, gains / np.sqrt(sizes), -sizes)
         else:
-            gains = expectation.gains(chosen) - costs
+            gains = (expectation.gains(chosen) - costs) / expectation.lengths.clip(1) ** thrift
             room = np.ones(len(found), bool)
         free = ~np.isin(sentences, sentences[chosen]) & (room | (not chosen))
         for best in np.argsort(-gains, kind="stable").tolist():
@@ -275,11 +276,11 @@ def search(found: Sequence[Offer], expectation: Expectation, length: Length) -> 
     for _ in range(_ROUNDS):
         before = chosen
         while len(chosen) != length.sentences:
-            chosen, earlier = extended(chosen, bool(length.sentences)), chosen
+            chosen, earlier = extended(chosen, _THRIFT), chosen
             if chosen == earlier:
                 break
         for pick in list(chosen):
-            other = extended([i for i in chosen if i != pick], bool(length.sentences))
+            other = extended([i for i in chosen if i != pick])
             if reads_well([found[i] for i in other]):
                 chosen = other
         if chosen == before:

@@ -39,7 +39,6 @@ class Offer:
     sentence: Sentence
     kept: frozenset[int]  # Numbered within the sentence.
     verb: int | None  # `None` if it is offered as it stands, for want of prose.
-    cuts: int = 0
 
     @functools.cached_property
     def tokens(self) -> list[int]:
@@ -108,13 +107,13 @@ def _offers(sentence: Sentence, max_cuts: int) -> Iterator[Offer]:
     needless, cuts = sentence.pointers | _connectives(sentence), list(optional_phrases(sentence))
     words = set(filter(sentence.is_word, range(len(sentence.tokens))))
     for verb, clause in _clauses(sentence):
-        versions = {clause - needless: 0}
+        versions = [clause - needless]
         inside = [cut for cut in cuts if verb not in cut and (clause - needless).issuperset(cut)]
         for cut in sorted(inside, key=len, reverse=True)[:max_cuts]:
-            versions = {kept.difference(cut): n + 1 for kept, n in versions.items()} | versions
-        for kept, count in sorted(versions.items(), key=lambda version: -len(version[0])):
+            versions += [kept.difference(cut) for kept in versions]
+        for kept in sorted(dict.fromkeys(versions), key=len, reverse=True):
             if len(kept & words) >= _MIN_WORDS:
-                yield Offer(sentence, kept, verb, count)
+                yield Offer(sentence, kept, verb)
 
 
 def _clauses(sentence: Sentence) -> Iterator[tuple[int, frozenset[int]]]:
