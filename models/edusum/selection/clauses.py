@@ -40,7 +40,6 @@ _SHORTLIST, _FEW_CUTS, _MANY_CUTS = 20, 2, 7
 _DOUBT_COST = 0.004  # The expected ROUGE that a sentence gives up for each sign of a caption.
 _DROPOUT = 0.2
 _ROUNDS = 3
-_THRIFT = 0.5  # First picks go by gain over this power of their length, to leave room for more.
 
 
 # What the network reads. A "kind" is a word or pair, wherever in the article it occurs.
@@ -249,20 +248,20 @@ def choose(document: Document, example: Example, forecast: Forecast, length: Len
 
 
 def search(found: Sequence[Offer], expectation: Expectation, length: Length) -> list[int]:
-    """Adds the best offer while one helps. Then tries each pick against all others, in rounds."""
+    """Adds the best offer per word while one helps. Then tries each pick against all others."""
     sizes = np.array([offer.words() for offer in found] if length.words else [0] * len(found))
     sentences = np.array([offer.sentence.start for offer in found])
     costs = _DOUBT_COST * np.array([offer.sentence.doubts for offer in found])
     must = bool(length.sentences)
 
-    def extended(chosen: list[int], thrift: float = 0) -> list[int]:
+    def extended(chosen: list[int], per_word: bool = False) -> list[int]:
         """With the best further offer that fits and reads well, if it helps or must be had."""
         if length.words:  # The room is there to be used, so a word costs nothing.
             now, more = expectation.matches(chosen)
             gains, room = more - now, sizes <= length.words - sizes[chosen].sum()
             gains = np.where(room, gains / np.sqrt(sizes), -sizes)
         else:
-            gains = (expectation.gains(chosen) - costs) / expectation.lengths.clip(1) ** thrift
+            gains = (expectation.gains(chosen) - costs) / expectation.lengths.clip(1) ** per_word
             room = np.ones(len(found), bool)
         free = ~np.isin(sentences, sentences[chosen]) & (room | (not chosen))
         for best in np.argsort(-gains, kind="stable").tolist():
@@ -276,7 +275,7 @@ def search(found: Sequence[Offer], expectation: Expectation, length: Length) -> 
     for _ in range(_ROUNDS):
         before = chosen
         while len(chosen) != length.sentences:
-            chosen, earlier = extended(chosen, _THRIFT), chosen
+            chosen, earlier = extended(chosen, per_word=True), chosen
             if chosen == earlier:
                 break
         for pick in list(chosen):
