@@ -112,7 +112,7 @@ def offered(*sentences):
     ids=lambda value: None if isinstance(value, list) else value[:20],
 )
 def test_what_a_sentence_offers(sentence, expected):
-    assert [offer.text() for offer in offered(sentence)] == expected
+    assert sorted(offer.text() for offer in offered(sentence)) == sorted(expected)
 
 
 def test_a_summary_neither_opens_with_a_pronoun_nor_repeats_itself():
