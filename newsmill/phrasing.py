@@ -19,7 +19,8 @@ _UNSURE = frozenset(
 )
 _INVERTED_CONDITIONS = ("had", "should", "were")  # *Had she stayed* is *if she had stayed*.
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
-_COMPLEMENTS = ("prt", "dobj", "dative", "attr", "acomp", "oprd", "xcomp", "ccomp", "agent")
+_OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd", "xcomp", "ccomp")
+_COMPLEMENTS = (*_OBJECTS, "prt", "agent", "npadvmod")
 _AUXILIARIES = ("aux", "auxpass")
 _RELATIVE_TAGS = ("WP", "WDT", "WRB")
 _PREPOSITION_TAGS = ("IN", "TO")
@@ -30,7 +31,9 @@ _FEW = 3  # So short a manner is worth telling, and so short a noun phrase says 
 def phrase(words: Words, event: Event, brief: bool = False) -> str:
     """One line, without a full stop. Unless `brief`, a noun with few words gets its clause."""
     roles, head = spans_by_role(event), event.trigger.start
-    if event.kind == "verbal" and words.deps[head] not in ("amod", "compound"):
+    # Only a verb takes a modal, whatever its tag: *will withdraw and exchange prisoners*.
+    mistagged = event.modal and words.deps[head] in ("conj", "compound")
+    if mistagged or (event.kind == "verbal" and words.deps[head] not in ("amod", "compound")):
         line = _clause(words, range(head, event.trigger.end), roles)
     else:
         thing = _thing(words, head, roles)
@@ -63,7 +66,8 @@ def _clause(words: Words, trigger: range, roles: Roles) -> list[Word]:
             if moved and "ARGM" in role and _holds_a_clause(words, line[start:]):
                 front += [*told, ","]  # At the end it would seem to be that clause's.
             else:
-                line += told
+                comma = line[-1] == span.start - 2 and words.tokens[span.start - 1] == ","
+                line += [","] * comma + told
             used.update(span)
     return [*doubt, *front, *line]
 
@@ -230,6 +234,8 @@ def _thing(words: Words, noun: int, roles: Roles) -> list[Word]:
     while words.deps[head] in ("amod", "compound", "nmod") and words.heads[head] > head:
         head = words.heads[head]
     used = set(words.noun_phrase(head))
+    if len(used) <= _FEW:  # *A raid that lasted minutes*
+        used.update(t for clause in words.children(head, "relcl") for t in words.subtree(clause))
     line = words.trimmed(used, keep=head)
     for role, span in sorted(roles, key=lambda item: ("ARGM" in item[0], item[0] == "ARG0")):
         if _is_told(words, role, span) and used.isdisjoint(span):

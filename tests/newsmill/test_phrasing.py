@@ -103,6 +103,12 @@ CASES = {
         "arrests",
         {"ARG0": "Police"},
     ),
+    "A raid that lasted minutes": (
+        "A/DT/det/raid raid/NN/ROOT/raid that/WDT/nsubj/lasted "
+        "lasted/VBD/relcl/raid minutes/NNS/npadvmod/lasted",
+        "raid",
+        {},
+    ),
     "It was not murder": (
         "It/PRP/nsubj/was was/VBD/ROOT/was not/RB/neg/was murder/NN/attr/was",
         "murder",
