@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,8 +6,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.common.checkpoints import BEST, Checkpoint
+from models.common.command import bundled_folder
 from models.common.settings import updated
 from models.common.summary_encoder import SummaryEncoder
+from models.edusum.__main__ import main
 from models.edusum.evaluation.rouge import score_summary
 from models.edusum.selection import prose
 from models.edusum.selection.clauses import ClauseSelector, Expectation, Forecast, word_example
@@ -84,6 +88,11 @@ def offered(*sentences):
             "Gone/VBN/dep/3 :/:/punct/3 " + FLED.format(3, "ROOT/3", 6) + " (/-LRB-/punct/6 "
             "pictured/VBN/acl/6 )/-RRB-/punct/6 ././punct/3",
             ["Bo fled the old town."],
+        ),
+        (
+            "Bo/NNP/nsubj/1 sold/VBD/ROOT/1 Old/NNP/compound/4 Farm/NNP/compound/4 Inc./NNP/dobj/1 "
+            "after/IN/prep/1 floods/NNS/pobj/5 ././punct/1",
+            ["Bo sold Old Farm Inc. after floods.", "Bo sold Old Farm Inc."],
         ),
         (FLED.format(1, "ROOT/1", 4), []),
         (FLED.format(1, "ROOT/1", 4) + " ?/./punct/1", []),
@@ -182,3 +191,16 @@ def test_any_summary_is_whole_sentences_of_the_length_asked_for(
 def test_any_text_gets_a_summary(selector, text):
     (summary,) = selector.eval().summarise([annotate_text(text)], Length())
     assert len(summary.sentences) == 1
+
+
+def test_the_bundled_summariser_is_the_default_and_beats_lead_3(
+    bundled_encoder, sample_output, tmp_path
+):
+    """A change to the network or its inputs needs new weights, though the old ones still load."""
+    stored = Checkpoint.read(bundled_folder("edusum") / "clauses" / BEST)
+    assert stored.state["finished"]
+    assert stored.settings.items() >= ClauseSelector.own_settings(PretrainedSettings()).items()
+    flags = ["--bundled", f"--shards={sample_output}", f"--run={tmp_path}", "--split=train"]
+    assert main(["evaluate", *flags]) == 0
+    (corpus,) = json.loads((tmp_path / "metrics.json").read_text())["corpora"].values()
+    assert corpus["systems"]["Clauses"]["rouge1"] > corpus["systems"]["Lead-3"]["rouge1"]

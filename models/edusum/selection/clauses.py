@@ -35,7 +35,7 @@ _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
 _REPEATS = 5  # A word's further occurrences in a summary are expected to earn nothing.
 _FEATURES = 16
 _USUAL_LENGTH = 50
-_PAIR_WEIGHT = 1.0  # Of ROUGE-2 beside ROUGE-1.
+_BREVITY = 0.8  # The search aims at this share of the forecast length, which validates better.
 _SHORTLIST, _FEW_CUTS, _MANY_CUTS = 20, 2, 7
 _DOUBT_COST = 0.004  # The expected ROUGE that a sentence gives up for each sign of a caption.
 _DROPOUT = 0.2
@@ -192,7 +192,7 @@ class Expectation:
         self.reference = math.exp(forecast.log_length.item())
         self._worth = np.zeros((len(words) + len(pairs), _REPEATS + 1))  # By kind and count.
         self._worth[: len(words), 1:] = words.cumsum(1)
-        self._worth[len(words) :, 1:] = _PAIR_WEIGHT * pairs[:, None]
+        self._worth[len(words) :, 1:] = pairs[:, None]
 
         tokens = example["word_tokens"]
         holds = np.zeros((len(candidates), tokens[-1] + 2), bool)
@@ -233,6 +233,7 @@ class Expectation:
 
 def choose(document: Document, example: Example, forecast: Forecast, length: Length) -> list[Offer]:
     """Shortlists sentences by a few offers each, and then searches among all of theirs."""
+    forecast = forecast._replace(log_length=forecast.log_length + math.log(_BREVITY))
 
     def expected(found: Sequence[Offer]) -> Expectation:
         return Expectation(

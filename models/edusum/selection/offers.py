@@ -23,7 +23,7 @@ from models.edusum.selection.prose import REPORTING, SUBJECTS, Sentence
 from models.edusum.sentences import word_set
 
 _MIN_WORDS = 5
-_MAX_SHARED = 0.5  # Two sentences say the same if they share this much of the shorter's content.
+_MAX_SHARED = 0.4  # Two sentences say the same if they share this much of the shorter's content.
 
 _SEPARATORS = DASHES | {",", ";", ":"}
 _CONNECTIVES = word_set("and but however meanwhile moreover nevertheless so though yet")
@@ -67,6 +67,7 @@ class Offer:
             spaced = sentence.spaced[token] or (token > before + 1 and sentence.is_word(token))
             text += " " * spaced + sentence.tokens[token]
         text = re.sub(r"[\s,;:\u2013\u2014-]+([\"'\u201d\u2019]*)\.?$", r"\1.", text.strip())
+        text = re.sub(r"(?<=\w\.)\.$", "", text)  # An abbreviation has its own.
         text = re.sub(r"^(\W*)([a-z])(?![A-Z])", lambda found: found[1] + found[2].upper(), text)
         return text if re.search(r"[.!?][\"'\u201d\u2019)]*$", text) else f"{text}."
 
