@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
 _RUNTIME = "com.microsoft"
-_FUSED = ("MultiHeadAttention", "Gelu")
+_FUSED = ("FusedMatMul", "Gelu")
 _INPUTS = {  # As `WordPieces.packed_inputs` makes them.
     "pieces": ["pieces"],
     "positions": ["pieces"],
@@ -61,16 +61,42 @@ class _Graph:
         return str(self.add("LayerNormalization", *operands, epsilon=norm.eps))
 
 
-def _layer(graph: _Graph, hidden: str, layer: Any) -> str:
+class _Layout:
+    """Where the pieces lie when padded. Every layer's attention uses the same nodes."""
+
+    def __init__(self, graph: _Graph) -> None:
+        add = graph.add
+        self.padded = add("Unsqueeze", "padded", [1])
+        self.positions = add("Unsqueeze", "positions", [1])
+        self.window_starts = add("Unsqueeze", add("Sub", "unpadded", "positions"), [1])
+        self.width = add("Gather", add("Shape", "padded"), 1)
+        counts = add("Unsqueeze", add("Cast", "piece_counts", to=TensorProto.INT64), [1, 2, 3])
+        live = add("Less", add("Range", 0, self.width, 1), counts)
+        self.mask = add("Where", live, np.float32(0), np.float32(-1e4))
+
+
+def _attend(graph: _Graph, joined: str, heads: int, size: int, layout: _Layout) -> str:
+    """Gathers straight into [windows, heads, width, size], which beats MultiHeadAttention."""
+    add, each = graph.add, np.arange(heads)
+    rows, places = add("Reshape", joined, [-1, size]), add("Mul", layout.padded, 3 * heads)
+    query, key, value = (
+        add("Gather", rows, add("Add", places, each[:, None] + part * heads)) for part in range(3)
+    )
+    scores = add("FusedMatMul", query, key, transB=1, alpha=size**-0.5)
+    context = add("MatMul", add("Softmax", add("Add", scores, layout.mask)), value)
+    first = add("Add", add("Mul", layout.window_starts, heads), layout.positions)
+    wanted = add("Add", first, add("Mul", layout.width, each))
+    context = add("Gather", add("Reshape", context, [-1, size]), wanted)
+    return str(add("Reshape", context, [-1, heads * size]))
+
+
+def _layer(graph: _Graph, hidden: str, layer: Any, layout: _Layout) -> str:
     """`hidden` is [pieces, size]: all the windows, end to end."""
     attention, mixed, feed = layer.attention.self, layer.attention.output, layer.output
-    size = attention.query.out_features  # Pruning leaves each layer its own number of heads.
-    heads = size // attention.attention_head_size
+    size = attention.attention_head_size
+    heads = attention.query.out_features // size  # Pruning leaves each layer its own number.
     joined = graph.dense(hidden, attention.query, attention.key, attention.value)
-    split = graph.add("Split", joined, [size] * 3, axis=1, outputs=3)
-    padded = [graph.add("Gather", part, "padded") for part in split]
-    context = graph.add("MultiHeadAttention", *padded, "", "piece_counts", num_heads=heads)
-    context = graph.add("Gather", graph.add("Reshape", context, [-1, size]), "unpadded")
+    context = _attend(graph, joined, heads, size, layout)
     hidden = graph.add_and_norm(graph.dense(context, mixed.dense), hidden, mixed.LayerNorm)
     inner = graph.add("Gelu", graph.dense(hidden, layer.intermediate.dense))
     return graph.add_and_norm(graph.dense(inner, feed.dense), hidden, feed.LayerNorm)
@@ -82,9 +108,9 @@ def encoder_graph(bert: Any) -> onnx.ModelProto:
     places = tables.position_embeddings.weight + tables.token_type_embeddings.weight[0]
     words = graph.add("Gather", tables.word_embeddings.weight, "pieces")
     hidden = graph.add_and_norm(words, graph.add("Gather", places, "positions"), tables.LayerNorm)
-    layers = []
+    layers, layout = [], _Layout(graph)
     for layer in bert.encoder.layer:
-        hidden = _layer(graph, hidden, layer)
+        hidden = _layer(graph, hidden, layer, layout)
         layers.append(hidden)
     read = graph.add("Concat", *(layers[index] for index in read_layers(len(layers))), axis=1)
     ends = [graph.add("Gather", read, name) for name in ("first_pieces", "last_pieces")]

@@ -45,16 +45,20 @@ class _Scene:
             if head != token:
                 self.dependents[head].append(token)
         spans = [(e.label, self.lemmas[e.start : e.end]) for e in sentence.entities]
-        self.dates = [word for label, words in spans if label in _TIMES for word in words]
-        self.spots = [word for label, words in spans if label in _SPOTS for word in words]
-        self.names = [self.lemmas[i] for i in self.content if sentence.tags[i].startswith("NNP")]
+        dates = [word for label, words in spans if label in _TIMES for word in words]
+        spots = [word for label, words in spans if label in _SPOTS for word in words]
+        names = [self.lemmas[i] for i in self.content if sentence.tags[i].startswith("NNP")]
+        self.bags = np.zeros((BAGS - 1, BAG_SIZE), dtype=bool)
+        content = [self.lemmas[i] for i in self.content]
+        for bag, words in zip(self.bags, (content, names, dates, spots), strict=True):
+            bag[_slots(words)] = True
         root = next(token for token, head in enumerate(sentence.heads) if token == head)
         self.traits = [
             _hash("root", sentence.tags[root]),
             _hash("opens", self.lemmas[0] if not sentence.tags[0].startswith("NN") else ""),
-            _hash("date", *map(_kind_of_date, self.dates[-1:])),
-            _hash("first date", *map(_kind_of_date, self.dates[:1])),
-            _hash("placed", bool(self.spots), not _QUOTES.isdisjoint(sentence.words)),
+            _hash("date", *map(_kind_of_date, dates[-1:])),
+            _hash("first date", *map(_kind_of_date, dates[:1])),
+            _hash("placed", bool(spots), not _QUOTES.isdisjoint(sentence.words)),
         ]
 
 
@@ -112,9 +116,8 @@ def event_inputs(
         traits.append([*_traits(sentence, scene, mention), _hash("frequency", *frequency)])
         seen[lemma] += 1
         actors = _argument_words(scene, mention, ("ARG0", "ARG1", "ARG2"))
-        content = (scene.lemmas[i] for i in scene.content)
-        for bag, words in enumerate((actors, content, scene.names, scene.dates, scene.spots)):
-            bags[number, bag, _slots(words)] = True
+        bags[number, 0, _slots(actors)] = True
+        bags[number, 1:] = scene.bags
         governor = mention.token
         while sentence.heads[governor] != governor:
             governor = sentence.heads[governor]

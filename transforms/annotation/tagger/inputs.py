@@ -122,18 +122,22 @@ def cut_windows(pieces: Sequence[Pieces]) -> Iterator[tuple[int, int, range]]:
         owned_from = owned_to
 
 
-def layers_of(sentence: Sentence) -> list[Floats]:
-    """The encoder's low, middle and last layers, and the syntax head's states: [tokens, size]."""
+def layers_of(sentence: Sentence, joined: int = 1) -> list[Floats]:
+    """The encoder's low, middle and last layers, and the syntax head's states: [tokens, size].
+
+    The last `joined` of them stay side by side.
+    """
     vectors = sentence.vectors
     assert vectors is not None, "Only `SyntaxParser`'s sentences have vectors."
     size = (vectors.shape[1] - SYNTAX_SIZE) // 3
-    return [vectors[:, a:b] for a, b in itertools.pairwise([0, size, 2 * size, 3 * size, None])]
+    edges = [*range(0, (5 - joined) * size, size), None]
+    return [vectors[:, a:b] for a, b in itertools.pairwise(edges)]
 
 
 def token_inputs(sentences: Sequence[Sentence]) -> dict[str, np.ndarray]:
     """The arguments of the graph that scores tokens."""
     return {
-        "vectors": pad([np.hstack(layers_of(sentence)[2:]) for sentence in sentences]),
+        "vectors": pad([layers_of(sentence, joined=2)[-1] for sentence in sentences]),
         "features": pad(list(map(token_features, sentences))),
         "lengths": np.array(list(map(len, sentences)), dtype=np.int64),
     }
@@ -156,9 +160,9 @@ def argument_inputs(
 def pad(rows: Sequence[np.ndarray], value: int = 0) -> np.ndarray:
     """Stacks arrays that differ in their first dimension."""
     shape = (len(rows), max(map(len, rows)), *rows[0].shape[1:])
-    padded = np.full(shape, value, dtype=rows[0].dtype)
-    for index, row in enumerate(rows):
-        padded[index, : len(row)] = row
+    padded = np.empty(shape, dtype=rows[0].dtype)
+    for own, row in zip(padded, rows, strict=True):
+        own[: len(row)], own[len(row) :] = row, value
     return padded
 
 
