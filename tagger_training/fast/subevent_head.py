@@ -24,7 +24,7 @@ from transforms.support.stopwatch import Stopwatch
 
 _SIZE, _HEADS, _PAIR_SIZE, _DROPOUT = 96, 4, 24, 0.3
 _PAIR_FEATURES = BAGS + 15
-_MEMBERS, _EPOCHS, _RATE, _DECAY, _BATCH = 3, 5, 4e-3, 0.1, 6
+_EPOCHS, _RATE, _DECAY, _BATCH = 4, 4e-3, 0.1, 6
 
 
 class Story(NamedTuple):
@@ -128,7 +128,7 @@ class _PairScorer(nn.Module):
         return logits
 
 
-class Member(nn.Module):
+class SubeventHead(nn.Module):
     """Scores the pairs twice. The second time it sees what the first scores imply: mentions of
     one parent share children, a child's children are its parent's, and like events share parents.
     """
@@ -143,7 +143,7 @@ class Member(nn.Module):
         self.update = nn.Linear(3 * _SIZE + 3, _SIZE)
         self.dropout = nn.Dropout(_DROPOUT)
 
-    def forward(self, vectors: Tensor, traits: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+    def score(self, vectors: Tensor, traits: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
         """Both rounds' logits, each [parent, child, 2]."""
         states = self.project(self.dropout(vectors))
         states = self.dropout(states + 4 * self.widen(self.traits(traits).sum(dim=1)))
@@ -164,21 +164,12 @@ class Member(nn.Module):
         second = self.second(states, torch.cat([pairs, 3 * torch.stack(implied, dim=-1)], dim=-1))
         return first, (first + second) / 2
 
-
-class Ensemble(nn.Module):
-    """The mean of the members' logits of a link, [parent, child]."""
-
-    def __init__(self, members: Sequence[Member]) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(members)
-
     def forward(self, vectors: Tensor, traits: Tensor, places: Tensor, bags: Tensor) -> Tensor:
-        pairs = pair_features(vectors, places, bags)
-        logits = [member(vectors, traits, pairs)[1][..., 0] for member in self.members]
-        return torch.stack(logits).mean(dim=0)
+        """The logits of a link, [parent, child]."""
+        return self.score(vectors, traits, pair_features(vectors, places, bags))[1][..., 0]
 
 
-def _losses(member: Member, story: Story, rng: random.Random) -> dict[str, Tensor]:
+def _losses(head: SubeventHead, story: Story, rng: random.Random) -> dict[str, Tensor]:
     """On the story less a few random events, and less its end if it is long."""
     rows = np.array([row for row in range(len(story.known)) if row < 2 or rng.random() > 0.1])
     rows = rows[:READ_AT_ONCE]
@@ -187,7 +178,7 @@ def _losses(member: Member, story: Story, rng: random.Random) -> dict[str, Tenso
     wanted = torch.tensor(np.stack([story.links[both], story.same[both]], axis=-1)).float()
     asked = np.outer(story.known, story.known)[both] & ~np.eye(len(rows), dtype=bool)
     weights = torch.tensor(asked[..., None] * np.float32([1, 2]) / 100)
-    rounds = member(vectors, traits, pair_features(vectors, places, bags))
+    rounds = head.score(vectors, traits, pair_features(vectors, places, bags))
     binary = nn.functional.binary_cross_entropy_with_logits
     return {
         name: share * binary(logits, wanted, weights, reduction="sum")
@@ -195,23 +186,16 @@ def _losses(member: Member, story: Story, rng: random.Random) -> dict[str, Tenso
     }
 
 
-def fit_member(stories: Sequence[Story], seed: int) -> Member:
-    """One of the ensemble's networks."""
+def train_subevent_head(stories: Sequence[Story], folder: Path, seed: int) -> None:
+    """Writes the head into the tagger's folder."""
     torch.manual_seed(seed)
-    rng, member = random.Random(seed), Member(stories[0].inputs["vectors"].shape[1])
+    rng, head = random.Random(seed), SubeventHead(stories[0].inputs["vectors"].shape[1])
     order = list(itertools.chain(*(rng.sample(stories, len(stories)) for _ in range(_EPOCHS))))
     plan = [order[first : first + _BATCH] for first in range(0, len(order), _BATCH)]
 
     def losses(batch: Sequence[Story]) -> dict[str, Tensor]:
-        each = [_losses(member, story, rng) for story in batch]
+        each = [_losses(head, story, rng) for story in batch]
         return {name: torch.stack([own[name] for own in each]).mean() for name in each[0]}
 
-    fit(member, plan, losses, _RATE, _DECAY, half=False, muon=True)
-    return member
-
-
-def train_subevent_head(stories: Sequence[Story], folder: Path, seed: int) -> None:
-    """Writes the head into the tagger's folder."""
-    members = [fit_member(stories, seed * _MEMBERS + number) for number in range(_MEMBERS)]
-    inputs = tensors(stories[0].inputs)
-    export_graph(Ensemble(members).eval(), inputs, ["logits"], folder / files.SUBEVENTS)
+    fit(head, plan, losses, _RATE, _DECAY, half=False, muon=True)
+    export_graph(head, tensors(stories[0].inputs), ["logits"], folder / files.SUBEVENTS)

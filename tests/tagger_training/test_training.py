@@ -75,7 +75,7 @@ def test_a_tagger_learns_resumes_and_runs_in_the_pipeline(flags, tmp_path, monke
 
     monkeypatch.setattr(joint, "_SAVE_STEPS", 20)
     monkeypatch.setattr(torch, "save", save_and_keep_the_first)
-    for head, epochs in ((syntax_head, 20), (refit, 10), (frame_head, 30), (subevent_head, 2)):
+    for head, epochs in ((syntax_head, 20), (refit, 10), (frame_head, 30), (subevent_head, 6)):
         monkeypatch.setattr(head, "_EPOCHS", epochs)  # Here an epoch is a step or two.
     train = ["train", *flags, "--teacher_epochs", 60, "--run", run]
     assert command(*train) == 0
