@@ -34,7 +34,7 @@ SYSTEMS["small kce"] = SalienceSettings(head="kce", embedding_size=8)
 def detector(encoder, t5):
     def make(settings):
         name = encoder if isinstance(settings, CeeSettings) else t5
-        return build(replace(settings, encoder=name), shared, "cpu")
+        return build(updated(settings, {"encoder": name, "graph_size": 8}), shared, "cpu")
 
     shared = encoders("cpu", None)
     return make
@@ -182,7 +182,8 @@ def test_the_bundled_detector_is_the_default_and_scores_as_it_did(bundled_encode
 
 def test_a_frozen_encoder_that_has_changed_is_refused(sample_output, encoder, tmp_path, capsys):
     copy = shutil.copytree(encoder, tmp_path / "encoder")
-    assert run("train", sample_output, tmp_path, "--encoder", copy, "--max_steps", 1) == 0
+    flags = ["--encoder", copy, "--graph_size", 4, "--max_steps", 1]
+    assert run("train", sample_output, tmp_path, *flags) == 0
     BertModel(BertConfig.from_pretrained(copy)).save_pretrained(copy)
     assert run("predict", sample_output, tmp_path) == 1
     assert f"{copy} has changed" in capsys.readouterr().err

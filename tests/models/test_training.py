@@ -253,7 +253,7 @@ def test_missing_parent_scores_are_never_read_as_zeros(documents, encoder, tmp_p
     assert call(salience, "train", shards, tmp_path / "a", "--preset", "cpu") == 1
     assert call(edusum, "train", shards, tmp_path / "b", "--events") == 1
     advice = capsys.readouterr().err.splitlines()[0].partition("Train one with ")[2].split()
-    flags = ["--encoder", encoder, "--max_steps", 1, *advice]
+    flags = ["--encoder", encoder, "--graph_size", 4, "--max_steps", 1, *advice]
     assert call(salience, "train", shards, tmp_path / "a", *flags) == 0
 
 
@@ -264,7 +264,7 @@ def test_a_run_is_protected_and_its_faults_are_named(
         assert call(salience, command, sample_output, run, *flags) == 1
         assert cause in capsys.readouterr().err
 
-    run, flags = tmp_path / "run", ["--encoder", encoder, "--max_steps", 1]
+    run, flags = tmp_path / "run", ["--encoder", encoder, "--graph_size", 4, "--max_steps", 1]
     best = run / "best.safetensors"
     fails("evaluate", "Run `train` first")
     fails("train", "Cannot load the encoder no/such", "--encoder", "no/such")
