@@ -21,12 +21,50 @@ from models.common.summary_encoder import SummaryEncoder
 from models.salience.heads import HEADS
 from models.salience.mentions import SLOTS, joined, mentions, slot_spans
 from models.salience.settings import WORD_GRAPH, SalienceSettings
-from models.salience.word_graph import Round
 from models.salience.words import COLUMNS, GROUPS, TOKEN_FEATURES, words
 from schemas import Document
 
 _USUAL_LOGIT = -2
 _AUXILIARY_WEIGHT = 4
+_SIZE_POWER = 0.75
+
+
+def pool(values: Tensor, groups: Tensor) -> Tensor:
+    """Between a sum and a mean, so that a group's size shows but does not swamp the rest."""
+    sizes = torch.bincount(groups)
+    sums = values.new_zeros(len(sizes), values.shape[1]).index_add(0, groups, values)
+    pooled: Tensor = sums / sizes[:, None].clamp(min=1) ** _SIZE_POWER
+    return pooled
+
+
+class Gate(nn.Module):
+    """Normalises tokens, and weighs how much each will count in its groups."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.norm, self.weight = nn.LayerNorm(size), nn.Linear(size, 1)
+
+    def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        tokens = self.norm(tokens)
+        return tokens, tokens * (2 * self.weight(tokens).sigmoid())
+
+
+class Round(nn.Module):
+    """A round of the word graph: each token hears from its word, its sentence and its EDU."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.gate = Gate(size)
+        self.own, self.output = nn.Linear(size, size), nn.Linear(size, size)
+        self.groups = nn.ModuleList(nn.Linear(size, size) for _ in GROUPS)
+
+    def forward(self, tokens: Tensor, groupings: Sequence[Tensor]) -> Tensor:
+        normal, gated = self.gate(tokens)
+        heard = self.own(normal)
+        for layer, groups in zip(self.groups, groupings, strict=True):
+            heard = heard + (layer(pool(gated, groups)) / 2).index_select(0, groups)
+        result: Tensor = tokens + self.output(heard.relu())
+        return result
 
 
 class Detector(nn.Module):
@@ -117,8 +155,7 @@ class Detector(nn.Module):
         """Each word, from a gated sum of its tokens, their maximum and the first of them."""
         order, counts = word.argsort(stable=True), word.bincount()
         starts = counts.cumsum(0) - counts
-        # Between a sum and a mean, so that a word's count shows but does not swamp the rest.
-        shares = 2 * self.gate(tokens)[:, 0].sigmoid() / counts[word] ** 0.75
+        shares = 2 * self.gate(tokens)[:, 0].sigmoid() / counts[word] ** _SIZE_POWER
         parts = [
             functional.embedding_bag(
                 order, self.norm(tokens), starts, mode="sum", per_sample_weights=shares[order]

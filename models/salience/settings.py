@@ -17,20 +17,20 @@ class SalienceSettings:
         "iea", "a CEE head, or KCE", choices=("base", "iea", "dmn", "kce"), main=True
     )
     features: tuple[str, ...] = option(
-        FEATURES, f"any of {', '.join(_FEATURES)}, or none", choices=_FEATURES, main=True
+        _FEATURES, f"any of {', '.join(_FEATURES)}, or none", choices=_FEATURES, main=True
     )
     encoder: str = option(SMALL_ENCODER, "a hub name or a folder", main=True)
     seed: int = option(0, "for weights, order and sampling", main=True)
     scaling: str = option("expanded", "of scalar features", choices=("expanded", "authors"))
     hidden_size: int = option(48, "the layers before the head; cpu and paper take 0 for none")
-    dropout: float = option(0.25, "before the head", most=0.95)
+    dropout: float = option(0.35, "before the head", most=0.95)
     vote_size: int = option(32, "IEA's keys and queries", least=1)
     votes: str = option("mean", "how IEA pools them", choices=("mean", "sum"))
     memory_size: int = option(16, "DMN's memory", least=1)
     passes: int = option(2, "DMN's passes", least=1)
     embedding_size: int = option(128, "KCE's embeddings", least=1)
     criterion: str = option("loss", "chooses the best checkpoint", choices=("NR@5", "loss"))
-    schedule: Schedule = section(Schedule(batch_size=8, learning_rate=2e-3, epochs=3))
+    schedule: Schedule = section(Schedule(batch_size=8, learning_rate=2e-3, epochs=2))
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,6 @@ class GraphSettings:
 class CeeSettings(SalienceSettings):
     """What the paper's network needs besides. The defaults are the `cpu` preset."""
 
-    features: tuple[str, ...] = option(_FEATURES, "global features", choices=_FEATURES)
     encoder: str = option("sentence-transformers/all-MiniLM-L6-v2", "a BERT-like encoder")
     layers: int = option(2, "how many of the encoder's layers to run; 0 for all")
     window: int = option(128, "word pieces that the encoder reads at once", least=8)

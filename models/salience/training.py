@@ -18,6 +18,7 @@ from models.common.settings import flatten
 from models.common.shards import Shards
 from models.common.training import fit, mean_loss
 from models.salience.cee.network import Cee
+from models.salience.cee.word_graph import WordGraph
 from models.salience.detector import Detector
 from models.salience.evaluation.metrics import means, measure
 from models.salience.settings import WORD_GRAPH, CeeSettings, SalienceSettings
@@ -31,7 +32,6 @@ from models.salience.systems import (
     examples_for,
     score,
 )
-from models.salience.word_graph import WordGraph
 
 GRAPH_KIND = "salience word graph"
 

@@ -13,7 +13,7 @@ from models.common.settings import flatten, updated
 from models.salience import heads
 from models.salience.__main__ import main
 from models.salience.evaluation.metrics import METRICS
-from models.salience.settings import PAPER, WORD_GRAPH, CeeSettings, SalienceSettings
+from models.salience.settings import PAPER, CeeSettings, SalienceSettings
 from models.salience.systems import build, encoders, score
 from models.salience.training import batch_losses
 from schemas.feature_means import SCALAR_FEATURES
@@ -26,7 +26,7 @@ from transforms.labelling.settings import LabelSettings
 SYSTEMS = {head: CeeSettings(head=head, embedding_size=8) for head in ("base", "iea", "dmn", "kce")}
 SYSTEMS["paper"] = replace(PAPER, layers=2, window=32, trigger_size=8)
 SYSTEMS["small"] = SalienceSettings()
-SYSTEMS["small graph"] = SalienceSettings(head="dmn", features=(WORD_GRAPH,))
+SYSTEMS["small bare"] = SalienceSettings(head="dmn", features=())
 SYSTEMS["small kce"] = SalienceSettings(head="kce", embedding_size=8)
 
 
@@ -146,7 +146,7 @@ def test_train_evaluate_and_predict(documents, t5, tmp_path, capsys):
     assert run("train", shards, folder, "--encoder", t5, "--max_steps", 30) == 0
     assert run("evaluate", shards, folder, "--split", "train") == 0
     fitted = json.loads((folder / "metrics.json").read_text())["unique"]
-    assert fitted["CEE-IEA"]["NR@5"] > fitted["FREQUENCY"]["NR@5"]
+    assert fitted["CEE-IEA+WG"]["NR@5"] > fitted["FREQUENCY"]["NR@5"]
     assert run("evaluate", shards, folder, "--unique_by", "surface") == 0
     assert "3 test documents; 1 with no salient event" in capsys.readouterr().out
     assert run("evaluate", shards, folder, "--split", "validation") == 0
@@ -177,7 +177,7 @@ def test_the_bundled_detector_is_the_default_and_scores_as_it_did(bundled_encode
     events = [event for line in lines for event in json.loads(line)["events"]]
     salient, others = ([e["score"] for e in events if e["salient"] is own] for own in (True, False))
     found = [np.mean(salient), np.mean(others), max(salient)]
-    assert found == pytest.approx([0.340, 0.291, 0.611], abs=0.015)
+    assert found == pytest.approx([0.328, 0.263, 0.562], abs=0.015)
 
 
 def test_a_frozen_encoder_that_has_changed_is_refused(sample_output, encoder, tmp_path, capsys):
@@ -191,7 +191,6 @@ def test_a_frozen_encoder_that_has_changed_is_refused(sample_output, encoder, tm
 
 def test_one_command_gives_every_table(sample_output, t5, tmp_path, capsys):
     flags = ["--encoder", t5, "--embedding_size", 8, "--max_steps", 1]
-    flags += ["--features", *CeeSettings().features]
     assert run("tables", sample_output, tmp_path, *flags) == 0
     assert capsys.readouterr().out == (tmp_path / "tables.md").read_text()
     found = json.loads((tmp_path / "tables.json").read_text())

@@ -13,10 +13,10 @@ from models.common.examples import Example
 from models.common.pretrained import weights_digest
 from models.salience.cee.encoder import DocumentEncoder
 from models.salience.cee.mixer import Mixer
+from models.salience.cee.word_graph import WordGraph, spellings
 from models.salience.heads import HEADS
 from models.salience.mentions import mentions, slot_spans
 from models.salience.settings import WORD_GRAPH, CeeSettings
-from models.salience.word_graph import WordGraph, spellings
 from models.salience.words import words
 from schemas import Document
 

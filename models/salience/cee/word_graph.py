@@ -1,8 +1,7 @@
 """A second opinion that is not in the paper: how likely the summary is to use an event's word.
 
-Tokens pass messages through their word, their sentence and their EDU. In the `cpu` preset the
-graph is trained first and alone, on every word, which gives it five times as many labels as the
-events have. The default detector takes one `Round` of it, on request.
+Tokens pass messages through their word, their sentence and their EDU. The graph is trained first
+and alone, on every word, which gives it five times as many labels as the events have.
 """
 
 import zlib
@@ -15,6 +14,7 @@ from torch.nn import functional
 
 from models.common.event_features import earliness
 from models.common.examples import Example
+from models.salience.detector import Gate, Round, pool
 from models.salience.mentions import joined
 from models.salience.settings import GraphSettings
 from models.salience.words import GROUPS, TOKEN_FEATURES
@@ -41,44 +41,6 @@ def spellings(document: Document, split: Callable[[Sequence[str]], list[list[int
         # Short words are mostly function words, whose likeness to a word says nothing of it.
         "word_votes": np.array([n * (len(w) > 3) for w, n in weights.items()], np.float32),
     }
-
-
-def pool(values: Tensor, groups: Tensor) -> Tensor:
-    """Between a sum and a mean, so that a group's size shows but does not swamp the rest."""
-    sizes = torch.bincount(groups)
-    sums = values.new_zeros(len(sizes), values.shape[1]).index_add(0, groups, values)
-    pooled: Tensor = sums / sizes[:, None].clamp(min=1) ** 0.75
-    return pooled
-
-
-class Gate(nn.Module):
-    """Normalises tokens, and weighs how much each will count in its groups."""
-
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.norm, self.weight = nn.LayerNorm(size), nn.Linear(size, 1)
-
-    def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        tokens = self.norm(tokens)
-        return tokens, tokens * (2 * self.weight(tokens).sigmoid())
-
-
-class Round(nn.Module):
-    """Each token hears from each of its groups."""
-
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.gate = Gate(size)
-        self.own, self.output = nn.Linear(size, size), nn.Linear(size, size)
-        self.groups = nn.ModuleList(nn.Linear(size, size) for _ in GROUPS)
-
-    def forward(self, tokens: Tensor, groupings: Sequence[Tensor]) -> Tensor:
-        normal, gated = self.gate(tokens)
-        heard = self.own(normal)
-        for layer, groups in zip(self.groups, groupings, strict=True):
-            heard = heard + (layer(pool(gated, groups)) / 2).index_select(0, groups)
-        result: Tensor = tokens + self.output(heard.relu())
-        return result
 
 
 class WordGraph(nn.Module):
