@@ -70,8 +70,14 @@ def _end_with(driver: int) -> None:
 
 def _work(clouds: bool) -> None:
     _import_beam(clouds)
+    import grpc
     from apache_beam.runners.worker import sdk_worker, sdk_worker_main
 
+    def on_thread_error(failure: threading.ExceptHookArgs) -> None:
+        if not isinstance(failure.exc_value, grpc.RpcError):  # Which means that the driver ended.
+            usual_hook(failure)
+
+    usual_hook, threading.excepthook = threading.excepthook, on_thread_error
     # Logs go straight to the driver's stderr, but for a failed step's traceback, which Beam
     # both prints and logs. The driver is sent it as well, and reports it once.
     del os.environ["LOGGING_API_SERVICE_DESCRIPTOR"]
