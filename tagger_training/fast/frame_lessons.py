@@ -137,7 +137,9 @@ def framenet_lessons(
     targets: Sequence[Target], lexicon: Lexicon, numbers: Mapping[str, int], counted: bool = True
 ) -> list[FrameLesson]:
     """A target's counts leave out its whole document, in which a word mostly keeps one sense."""
-    own = Counter((t.document, *t.units, *t.answers) for t in targets if counted and t.document)
+    own: Counter[tuple[str | None, ...]] = Counter(
+        (t.document, *t.units, *t.answers) for t in targets if counted and t.document
+    )
     lessons = []
     for target in targets:
         (unit,), (frame,) = target.units, target.answers

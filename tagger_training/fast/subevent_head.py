@@ -177,7 +177,7 @@ def _losses(head: SubeventHead, story: Story, rng: random.Random) -> dict[str, T
     both = np.ix_(rows, rows)
     wanted = torch.tensor(np.stack([story.links[both], story.same[both]], axis=-1)).float()
     asked = np.outer(story.known, story.known)[both] & ~np.eye(len(rows), dtype=bool)
-    weights = torch.tensor(asked[..., None] * np.float32([1, 2]) / 100)
+    weights = torch.tensor(asked[..., None] * np.array([1, 2], np.float32) / 100)
     rounds = head.score(vectors, traits, pair_features(vectors, places, bags))
     binary = nn.functional.binary_cross_entropy_with_logits
     return {

@@ -39,7 +39,7 @@ def convert(stories: Sequence[str], labels: Path = LABELS) -> GoldFiles:
 def _find_texts(stories: Sequence[str], records: Sequence[Record]) -> dict[str, str]:
     """By id, or by the summary's hash, since some labelled stories lack their official id."""
     ids = {key: record["id"] for record in records for key in (record["id"], record["summary"])}
-    texts = {}
+    texts: dict[str, str] = {}
     for article in read_articles(stories):
         if isinstance(article, Article):
             known = ids.get(article.doc_id) or ids.get(summary_key(article))

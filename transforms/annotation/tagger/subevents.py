@@ -32,7 +32,7 @@ class SubeventLinker:
         confidences: list[list[float]] = [[] for _ in mentions]
         if len(mentions) < 2:
             return Links(children, confidences)
-        links = []
+        links: list[tuple[int, int, float]] = []
         standing = np.zeros(len(mentions))  # Expected children less expected parents.
         for rows, own, chances in self._read(event_inputs(sentences, mentions)):
             standing[rows] += chances.sum(axis=1)

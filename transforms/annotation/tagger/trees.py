@@ -23,7 +23,9 @@ def best_tree(scores: Floats) -> list[int]:
     heads[root] = root
     while len(rooted := top_down(heads)) < len(heads):
         loose = np.setdiff1d(np.arange(len(heads)), rooted)
-        options = losses[np.ix_(loose, rooted)] - losses[loose, np.take(heads, loose)][:, None]
+        options = (
+            losses[np.ix_(loose, np.array(rooted))] - losses[loose, np.take(heads, loose)][:, None]
+        )
         token, head = np.unravel_index(options.argmin(), options.shape)
         heads[loose[token]] = rooted[head]
     return heads
