@@ -19,17 +19,18 @@ class Encoder:
         self._batch_size = BATCH_SIZES[device]
         self.size: int = self._session.get_outputs()[0].shape[1]  # Three layers, side by side.
 
-    def read(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
-        """For each sentence's words, [words, size]."""
+    def read(self, sentences: Sequence[Sequence[str]], spare: int = 0) -> list[Floats]:
+        """For each sentence's words, [words, size + spare]. The caller fills the last columns."""
         pieces = list(map(self.vocabulary.pieces, sentences))
         windows = [(number, *cut) for number, own in enumerate(pieces) for cut in cut_windows(own)]
         contents = [pieces[number][start:end] for number, start, end, _ in windows]
-        found = [np.empty((len(words), self.size), dtype=np.float32) for words in sentences]
+        found = [np.empty((len(words), self.size + spare), np.float32) for words in sentences]
         for batch in like_sized([sum(map(len, own)) + 2 for own in contents], self._batch_size):
             inputs = self.vocabulary.packed_inputs([contents[index] for index in batch])
             (vectors,) = self._session.run(None, inputs)
             for index in batch:
                 number, start, end, owned = windows[index]
                 kept = vectors[owned.start - start : owned.stop - start]
-                found[number][owned.start : owned.stop], vectors = kept, vectors[end - start :]
+                found[number][owned.start : owned.stop, : self.size] = kept
+                vectors = vectors[end - start :]
         return found

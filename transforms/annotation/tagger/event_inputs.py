@@ -31,7 +31,8 @@ def event_vectors(sentence: Sentence, tokens: Sequence[int]) -> np.ndarray:
     content = [index for index, tag in enumerate(sentence.tags) if tag[:2] in _CONTENT]
     gist = low[content].sum(axis=0) * (2 / max(1, len(content)))
     rows = list(tokens)
-    return np.hstack([low[rows], last[rows], np.tile(gist, (len(rows), 1))]).astype(np.float16)
+    gists = np.tile(gist.astype(np.float16), (len(rows), 1))
+    return np.hstack([low[rows], last[rows], gists], dtype=np.float16)
 
 
 class _Scene:

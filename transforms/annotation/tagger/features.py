@@ -5,9 +5,10 @@ detail here, so a change needs a new `transforms.annotation.tagger.settings.FORM
 """
 
 import functools
+import itertools
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ PAIR_FEATURES, PAIR_ROWS = 7, 8191
 Ids = NDArray[np.int64]
 
 _KINDS = re.compile(r"(?P<X>[A-Z])|(?P<d>\d)|(?P<x>[^\W_])")
+_RUNS = re.compile(r"(.)(?=\1\1)")  # All but the last two of a run of like characters.
 
 
 @functools.lru_cache(maxsize=30_000)
@@ -27,6 +29,12 @@ def _hash(*parts: object) -> int:
     return zlib.crc32(repr(parts).encode())
 
 
+@functools.cache
+def _hasher(name: str) -> Callable[[Hashable], int]:
+    return functools.cache(functools.partial(_hash, name))
+
+
+@functools.lru_cache(maxsize=1000)
 def _bucket(distance: int) -> int:
     """Exact up to 4, then logarithmic up to 32, keeping the sign."""
     size = abs(distance)
@@ -44,22 +52,31 @@ def _shape(word: str) -> str:
     return "digits" if word[0].isdigit() else "other"
 
 
+@functools.lru_cache(maxsize=1000)
+def _kind(character: str) -> str:
+    found = _KINDS.match(character)
+    return (found and found.lastgroup) or character
+
+
 @functools.lru_cache(maxsize=30_000)
 def _spelling(word: str) -> tuple[int, int, int]:
-    shape = re.sub(r"(.)\1+", r"\1\1", _KINDS.sub(lambda kind: kind.lastgroup or "", word[:12]))
+    shape = _RUNS.sub("", "".join(map(_kind, word[:12])))
     parts = (("case", _shape(word)), ("spelling", shape), ("suffix", word[-3:].lower()))
-    case, spelling, suffix = (zlib.crc32(repr(part).encode()) % TOKEN_ROWS for part in parts)
+    case, spelling, suffix = (_hash(*part) % TOKEN_ROWS for part in parts)
     return case, spelling, suffix
 
 
 def spelling_features(words: Sequence[str], starts: Sequence[int]) -> Ids:
     """[tokens, 4]: what the encoder cannot see, since it reads neither capitals nor spaces."""
-    features = np.empty((len(words), 4), dtype=np.int64)
-    features[:, :3] = list(map(_spelling, words))
-    spaced = np.ones(len(words) + 1, dtype=np.int64)
-    spaced[1:-1] = np.diff(starts) > list(map(len, words[:-1]))
-    features[:, 3] = 2 * spaced[:-1] + spaced[1:]
-    return features
+    gaps = zip(words, starts, starts[1:], strict=False)
+    spaced = [True, *(start + len(word) < following for word, start, following in gaps), True]
+    sides = (2 * before + after for before, after in itertools.pairwise(spaced))
+    return _columns(*zip(*map(_spelling, words), strict=True), list(sides))
+
+
+def _columns(*columns: Sequence[int]) -> Ids:
+    values = np.fromiter(itertools.chain(*columns), np.int64, len(columns) * len(columns[0]))
+    return values.reshape(len(columns), -1).T
 
 
 def top_down(heads: list[int]) -> list[int]:
@@ -86,65 +103,87 @@ def token_features(sentence: Sentence) -> Ids:
     for entity in sentence.entities:
         for token in range(entity.start, entity.end):
             entities[token] = (entity.label, token == entity.start)
-    rows = [
-        (
-            _hash("tag", tags[token]),
-            _hash("dep", deps[token]),
-            _hash("shape", _shape(word)),
-            _hash("entity", entities[token]),
-            _hash("head", _bucket(heads[token] - token)),
-            _hash("opens", deps[opens[token]]),
-            _hash("opens tag", tags[opens[token]]),
-            _hash("opens under", tags[heads[opens[token]]][:2]),
-            _hash("opens size", _bucket(right[opens[token]] - token)),
-            _hash("closes", deps[closes[token]]),
-        )
-        for token, word in enumerate(sentence.words)
-    ]
-    return np.array(rows, dtype=np.int64) % TOKEN_ROWS
+    tokens = range(len(heads))
+    values: dict[str, Iterable[Hashable]] = {
+        "tag": tags,
+        "dep": deps,
+        "shape": map(_shape, sentence.words),
+        "entity": entities,
+        "head": [_bucket(heads[token] - token) for token in tokens],
+        "opens": [deps[top] for top in opens],
+        "opens tag": [tags[top] for top in opens],
+        "opens under": [tags[heads[top]][:2] for top in opens],
+        "opens size": [_bucket(right[opens[token]] - token) for token in tokens],
+        "closes": [deps[top] for top in closes],
+    }
+    return _columns(*(list(map(_hasher(name), own)) for name, own in values.items())) % TOKEN_ROWS
 
 
-_DISTANCES = np.array([_hash("distance", _bucket(offset)) for offset in range(-32, 33)])
-_PLACES = np.array([_hash("place", place) for place in range(16)])
+_DISTANCES = np.array([_hash("distance", _bucket(offset)) for offset in range(-32, 33)]) % PAIR_ROWS
+_PLACES = np.array([_hash("place", place) for place in range(16)]) % PAIR_ROWS
 
 
-def pair_features(sentence: Sentence, predicate: int) -> tuple[Ids, Ids]:
-    """How each token relates to a predicate: [tokens, PAIR_FEATURES], and the tokens' anchors.
+def pair_features(sentences: Sequence[Sentence], rows: Ids, predicates: Ids) -> tuple[Ids, Ids]:
+    """How each token of `sentences[row]` relates to a predicate, padded with zeros:
+    [predicates, tokens, PAIR_FEATURES], and the tokens' anchors.
 
     The phrases that hang off the path from the predicate to the root are its likely arguments.
     A token's anchor is the head of the one that it lies in.
     """
+    orders = {row: top_down(sentences[row].heads) for row in set(rows.tolist())}
+    lengths = np.array([len(sentences[row]) for row in rows])
+    places = np.arange(lengths.max())
+    live = places < lengths[:, None]
+    table, found = [(0,) * 6], list[int]()  # Each anchor with its features, and each token's.
+    all_depths: list[int] = []
+    for row, predicate in zip(rows.tolist(), predicates.tolist(), strict=True):
+        own, depths = _anchor(sentences[row], orders[row], predicate, table)
+        found += own
+        all_depths += depths
+    entries, depth = np.zeros((2, *live.shape), dtype=np.int64)
+    entries[live], depth[live] = found, all_depths
+    changes = np.diff(entries, prepend=0, append=0) != 0
+    described = (np.array(table, dtype=np.int64) % PAIR_ROWS)[entries]
+    features = np.empty((*live.shape, PAIR_FEATURES), dtype=np.int64)
+    features[..., :5] = described[..., 1:]
+    features[..., 5] = _PLACES[changes[:, :-1] + 2 * changes[:, 1:] + 4 * depth.clip(max=3)]
+    features[..., 6] = _DISTANCES.take(places - predicates[:, None] + 32, mode="clip")
+    features[~live] = 0
+    return features, described[..., 0].copy()
+
+
+def _anchor(
+    sentence: Sentence, order: list[int], predicate: int, table: list[tuple[int, ...]]
+) -> tuple[list[int], list[int]]:
+    """Adds a predicate's anchors to `table`. Gives each token's row there, and its depth below."""
     heads, deps, tags = sentence.heads, sentence.deps, sentence.tags
     paths: dict[int, tuple[str, ...]] = {predicate: ()}  # Labels on the way up to each ancestor.
     token = predicate
     while heads[token] != token:
         paths[heads[token]] = (*paths[token], deps[token])[:4]
         token = heads[token]
-    passive = any(h == predicate and dep == "auxpass" for h, dep in zip(heads, deps, strict=True))
-
-    anchors, depths = list(range(len(heads))), [0] * len(heads)
-    rows: list[tuple[int, ...]] = [()] * len(heads)
-    for token in top_down(heads):
+    voice = tags[predicate], (predicate, "auxpass") in zip(heads, deps, strict=True)
+    entries, depths = [0] * len(heads), [0] * len(heads)
+    for token in order:
         head = heads[token]
-        if token not in paths and head not in paths and head != token:
-            anchors[token], depths[token], rows[token] = anchors[head], depths[head] + 1, rows[head]
+        if head not in paths and head != token:
+            entries[token], depths[token] = entries[head], depths[head] + 1
             continue
         path = paths.get(token, paths.get(head, ("detached",)))
         dep = "ancestor" if token in paths else deps[token]
-        before = token < predicate
-        rows[token] = (
-            _hash("up", path[:3]),
-            _hash("down", len(path), dep, before),
-            _hash("path", path[:2] if len(path) <= 2 else "far", dep),
-            _hash("voice", tags[predicate], passive, dep if not path else bool(before)),
-            _hash("anchor", tags[token], min(len(path), 2)),
-        )
+        entries[token] = len(table)
+        table.append((token, *_relation(path, dep, token < predicate, tags[token], voice)))
+    return entries, depths
 
-    anchor_ids = np.array(anchors, dtype=np.int64)
-    changes = np.ones(len(heads) + 1, dtype=np.int64)
-    changes[1:-1] = anchor_ids[1:] != anchor_ids[:-1]
-    features = np.empty((len(heads), PAIR_FEATURES), dtype=np.int64)
-    features[:, :5] = rows
-    features[:, 5] = _PLACES[changes[:-1] + 2 * changes[1:] + 4 * np.minimum(depths, 3)]
-    features[:, 6] = _DISTANCES.take(np.arange(len(heads)) - predicate + 32, mode="clip")
-    return features % PAIR_ROWS, anchor_ids
+
+@functools.lru_cache(maxsize=10_000)
+def _relation(
+    path: tuple[str, ...], dep: str, before: bool, tag: str, voice: tuple[str, bool]
+) -> tuple[int, ...]:
+    return (
+        _hash("up", path[:3]),
+        _hash("down", len(path), dep, before),
+        _hash("path", path[:2] if len(path) <= 2 else "far", dep),
+        _hash("voice", *voice, before if path else dep),
+        _hash("anchor", tag, min(len(path), 2)),
+    )

@@ -147,13 +147,15 @@ def argument_inputs(
     windows: Sequence[Window], predicates: Sequence[tuple[int, int]]
 ) -> dict[str, Ids]:
     """The arguments of the argument graph, for predicates given as (window, token) pairs."""
-    pairs = [pair_features(windows[row].sentence, token) for row, token in predicates]
+    rows, tokens = np.array(predicates, dtype=np.int64).T.copy()
+    sentences = [window.sentence for window in windows]
+    features, anchors = pair_features(sentences, rows, tokens)
     return {
-        "rows": np.array([row for row, _ in predicates], dtype=np.int64),
-        "predicates": np.array([token for _, token in predicates], dtype=np.int64),
-        "features": pad([features for features, _ in pairs]),
-        "anchors": pad([anchors for _, anchors in pairs]),
-        "lengths": np.array([len(anchors) for _, anchors in pairs], dtype=np.int64),
+        "rows": rows,
+        "predicates": tokens,
+        "features": features,
+        "anchors": anchors,
+        "lengths": np.array(list(map(len, sentences)), dtype=np.int64)[rows],
     }
 
 

@@ -1,5 +1,6 @@
 """Semantic roles as BIO labels, and their decoding."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -41,13 +42,9 @@ def encode_arguments(arguments: Sequence[Argument], length: int) -> NDArray[np.i
 
 def decode_arguments(labels: Sequence[str]) -> list[Argument]:
     """The spans of a well-formed BIO sequence."""
-    arguments: list[Argument] = []
-    for index, label in enumerate(labels):
-        if label[0] == "B":
-            arguments.append(Argument(label[2:], index, index + 1))
-        elif label[0] == "I":
-            arguments[-1] = arguments[-1]._replace(end=index + 1)
-    return arguments
+    edges = [index for index, label in enumerate(labels) if label[0] != "I"]
+    spans = itertools.pairwise([*edges, len(labels)])
+    return [Argument(labels[a][2:], a, b) for a, b in spans if labels[a][0] == "B"]
 
 
 def bio_constraints(labels: Sequence[str]) -> tuple[Floats, Floats]:
@@ -62,15 +59,18 @@ def viterbi(
     scores: Floats, lengths: Sequence[int], first: Floats, transitions: Floats
 ) -> list[list[int]]:
     """The best label sequence for each row of `scores`, [rows, steps, labels]."""
-    best = np.empty_like(scores)
-    best[:, 0] = scores[:, 0] + first
-    for step in range(1, scores.shape[1]):
-        arriving = best[:, step - 1].T[:, :, None] + transitions[:, None, :]  # [from, rows, to]
-        best[:, step] = arriving.max(axis=0) + scores[:, step]
-    paths = np.zeros(scores.shape[:2], dtype=np.int64)
-    last_steps = np.array(lengths) - 1
-    following = np.zeros(len(scores), dtype=np.int64)
-    for step in reversed(range(scores.shape[1])):
-        onward = transitions.T[following] * (step < last_steps)[:, None]
-        following = paths[:, step] = (best[:, step] + onward).argmax(axis=1)
-    return [path[:length].tolist() for path, length in zip(paths, lengths, strict=True)]
+    rows, steps, labels = scores.shape
+    best = scores.transpose(1, 0, 2).copy()
+    best[0] += first
+    pairs = np.tile(transitions, rows)  # NumPy is far quicker on long rows than on broadcasts.
+    for before, now in zip(best, best.reshape(steps, -1)[1:], strict=False):
+        arriving = before.T.repeat(labels, axis=1)  # [from, rows * to]
+        arriving += pairs
+        now += np.maximum.reduce(arriving)
+    onward = np.vstack([transitions.T, np.zeros_like(first)])  # The extra label is a row's end.
+    paths = np.full((steps + 1, rows), labels)
+    live = np.arange(steps)[:, None] < np.array(lengths)
+    for step in reversed(range(steps)):
+        chosen = (best[step] + onward.take(paths[step + 1], axis=0)).argmax(axis=1)
+        np.copyto(paths[step], chosen, where=live[step])
+    return [path[:length] for path, length in zip(paths.T.tolist(), lengths, strict=True)]

@@ -13,7 +13,7 @@ from transforms.annotation.sentence import Sentence
 from transforms.annotation.tagger import settings as files
 from transforms.annotation.tagger.encoder import Encoder
 from transforms.annotation.tagger.features import spelling_features
-from transforms.annotation.tagger.inputs import like_sized, pad
+from transforms.annotation.tagger.inputs import SYNTAX_SIZE, like_sized, pad
 from transforms.annotation.tagger.roles import Floats, bio_constraints, decode_arguments, viterbi
 from transforms.annotation.tagger.runtime import BATCH_SIZES, open_session
 from transforms.annotation.tagger.settings import TaggerSettings
@@ -37,17 +37,18 @@ class SyntaxParser:
 
     def parse_tokens(self, runs: Sequence[Tokens]) -> list[Sentence]:
         """Parses runs of tokens, each of one or more sentences."""
-        encoded = self.encoder.read([run.words for run in runs])
+        encoded = self.encoder.read([run.words for run in runs], spare=SYNTAX_SIZE)
         parsed: list[list[Sentence]] = [[] for _ in runs]
         for batch in like_sized(list(map(len, encoded)), self._batch_size):
             inputs = {
-                "vectors": pad([encoded[index] for index in batch]),
+                "vectors": pad([encoded[index][:, :-SYNTAX_SIZE] for index in batch]),
                 "features": pad([spelling_features(*runs[index][:2]) for index in batch]),
                 "lengths": np.array([len(encoded[index]) for index in batch], dtype=np.int64),
             }
             states, *outputs = self._session.run(None, inputs)
             for row, index in enumerate(batch):
-                vectors = np.hstack([encoded[index], states[row, : len(encoded[index])]])
+                vectors = encoded[index]
+                vectors[:, -SYNTAX_SIZE:] = states[row, : len(vectors)]
                 parsed[index] += self._sentences(runs[index], vectors, [o[row] for o in outputs])
         return list(itertools.chain.from_iterable(parsed))
 
@@ -74,6 +75,6 @@ class SyntaxParser:
         first, pairs = self._constraints
         path = scores.argmax(axis=1)
         if first[path[0]] or pairs[path[:-1], path[1:]].any():
-            path = viterbi(scores[None], [len(scores)], first, pairs)[0]
-        spans = decode_arguments([self._settings.entities[label] for label in path])
+            path[:] = viterbi(scores[None], [len(scores)], first, pairs)[0]
+        spans = decode_arguments([self._settings.entities[label] for label in path.tolist()])
         return [Entity(start, end, label) for label, start, end in spans]

@@ -156,10 +156,9 @@ class Tagger:
         """The span under the likeliest of the PropBank roles that its label stands for."""
         role, start, end = span
         if end - start < 3 and [word.lower() for word in words[start:end]] in _DENIALS:
-            return span._replace(role="ARGM-NEG") if role.startswith("ARGM") else span
+            return Argument("ARGM-NEG", start, end) if role.startswith("ARGM") else span
         options = self._finer[role]
-        if len(options) > 1:
-            return span._replace(
-                role=self.settings.roles[options[logits[start:end, options].sum(axis=0).argmax()]]
-            )
-        return span._replace(role=self.settings.roles[options[0]]) if options else span
+        if not options:
+            return span
+        best = logits[start:end].sum(axis=0).take(options).argmax() if len(options) > 1 else 0
+        return Argument(self.settings.roles[options[best]], start, end)

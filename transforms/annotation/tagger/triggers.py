@@ -1,5 +1,6 @@
 """Which words are event triggers."""
 
+import functools
 import math
 from collections.abc import Collection
 
@@ -60,9 +61,15 @@ def find_triggers(
 
 def margins(logits: Floats, settings: TaggerSettings) -> Floats:
     """[tokens, 2]: how far each token is above the rule for nouns, and the rule for verbs."""
-    rules = np.array([settings.noun_rule, settings.verb_rule], dtype=np.float32)
-    found: Floats = logits[..., :3] @ rules[:, :3].T - rules[:, 3]
+    weights, thresholds = _rules(tuple(settings.noun_rule), tuple(settings.verb_rule))
+    found: Floats = logits[..., :3] @ weights - thresholds
     return found
+
+
+@functools.lru_cache(maxsize=4)
+def _rules(*rules: tuple[float, ...]) -> tuple[Floats, Floats]:
+    table = np.array(rules, dtype=np.float32)
+    return table[:, :3].T, table[:, 3]
 
 
 def trigger_confidence(logits: Floats, verb: bool, settings: TaggerSettings) -> float:
