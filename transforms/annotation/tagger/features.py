@@ -134,8 +134,8 @@ def pair_features(sentences: Sequence[Sentence], rows: Ids, predicates: Ids) -> 
     lengths = np.array([len(sentences[row]) for row in rows])
     places = np.arange(lengths.max())
     live = places < lengths[:, None]
-    table, found = [(0,) * 6], list[int]()  # Each anchor with its features, and each token's.
-    all_depths: list[int] = []
+    table: list[tuple[int, ...]] = [(0,) * 6]  # Padding, then each anchor and its features.
+    found, all_depths = list[int](), list[int]()
     for row, predicate in zip(rows.tolist(), predicates.tolist(), strict=True):
         own, depths = _anchor(sentences[row], orders[row], predicate, table)
         found += own
