@@ -204,3 +204,22 @@ def test_the_bundled_summariser_is_the_default_and_beats_lead_3(
     assert main(["evaluate", *flags]) == 0
     (corpus,) = json.loads((tmp_path / "metrics.json").read_text())["corpora"].values()
     assert corpus["systems"]["Clauses"]["rouge1"] > corpus["systems"]["Lead-3"]["rouge1"]
+
+
+def test_an_opening_names_its_subject_but_may_have_an_empty_it():
+    app = "The/DT/det/1 app/NN/nsubj/2 won/VBD/ROOT/2 a/DT/det/4 prize/NN/dobj/2 ././punct/2"
+    feared = (
+        "It/PRP/nsubjpass/2 is/VBZ/auxpass/2 said/VBN/ROOT/2 "
+        + FLED.format(4, "ccomp/2", 7)
+        + " ././punct/2"
+    )
+    vague, named, empty = offered(app, app.replace("app/NN", "Times/NNP"), feared)
+    assert not reads_well([vague]) and reads_well([named, empty]) and reads_well([empty])
+    assert reads_well(offers(prose.sentences(parsed(app), 999), 7))
+
+
+def test_speech_runs_from_a_spaced_mark_to_a_caption():
+    fled = FLED.format(1, "ROOT/1", 4)
+    speech = "'/``/punct/2 " + FLED.format(2, "ROOT/2", 5) + " ././punct/2"
+    found = prose.sentences(parsed(speech, f"{fled} ././punct/1", fled, OPENING), 999)
+    assert [sentence.in_speech for sentence in found] == [False, True, False, False]

@@ -35,7 +35,8 @@ _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
 _REPEATS = 5  # A word's further occurrences in a summary are expected to earn nothing.
 _FEATURES = 16
 _USUAL_LENGTH = 50
-_BREVITY = 0.8  # The search aims at this share of the forecast length, which validates better.
+# The search aims at a share of the forecast length, and discounts pairs. Both validate better.
+_BREVITY, _PAIR_ODDS = 0.85, 0.5
 _SHORTLIST, _FEW_CUTS, _MANY_CUTS = 20, 2, 7
 _DOUBT_COST = 0.004  # The expected ROUGE that a sentence gives up for each sign of a caption.
 _DROPOUT = 0.2
@@ -233,7 +234,8 @@ class Expectation:
 
 def choose(document: Document, example: Example, forecast: Forecast, length: Length) -> list[Offer]:
     """Shortlists sentences by a few offers each, and then searches among all of theirs."""
-    forecast = forecast._replace(log_length=forecast.log_length + math.log(_BREVITY))
+    shorter = forecast.log_length + math.log(_BREVITY)
+    forecast = forecast._replace(pairs=forecast.pairs + math.log(_PAIR_ODDS), log_length=shorter)
 
     def expected(found: Sequence[Offer]) -> Expectation:
         return Expectation(

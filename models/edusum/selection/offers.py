@@ -51,6 +51,17 @@ class Offer:
         return self.verb is not None and _leans(self.sentence, self.verb, self.tokens)
 
     @functools.cached_property
+    def opens(self) -> bool:
+        """Whether it can begin a summary, which *The app was built* cannot."""
+        sentence, first = self.sentence, self.tokens[0]
+        if self.leans or not sentence.start or sentence.words[first] != "the":
+            return not self.leans
+        noun = sentence.heads[first]
+        named = any(sentence.tags[t].startswith("NNP") for t in sentence.phrases[noun])
+        described = any(t > noun and t in self.kept for t in sentence.children[noun])
+        return named or described or sentence.deps[noun] not in SUBJECTS
+
+    @functools.cached_property
     def content(self) -> frozenset[str]:
         """Its lemmas, less the function words."""
         return self.sentence.content(self.kept)
@@ -77,7 +88,7 @@ def offers(sentences: Sequence[Sentence], max_cuts: int) -> list[Offer]:
     Each of a clause's `max_cuts` longest optional phrases doubles its offers.
     """
     found = [offer for s in sentences if s.is_prose() for offer in _offers(s, max_cuts)]
-    if any(not offer.leans for offer in found):
+    if any(offer.opens for offer in found):
         return found
     whole = (
         Offer(s, frozenset(range(len(s.tokens))).difference(s.unpaired), None) for s in sentences
@@ -87,7 +98,7 @@ def offers(sentences: Sequence[Sentence], max_cuts: int) -> list[Offer]:
 
 def reads_well(summary: Sequence[Offer]) -> bool:
     """Whether offers, in the article's order, explain their pronouns and say nothing twice."""
-    if summary and summary[0].leans:
+    if summary and not summary[0].opens:
         return False
     for before, offer in itertools.pairwise(summary):
         follows = before.sentence.start + len(before.sentence.tokens) == offer.sentence.start
@@ -232,7 +243,7 @@ def _leans(sentence: Sentence, top: int, tokens: Sequence[int]) -> bool:
     """Whether a pronoun comes before any noun that it could stand for, or is the subject."""
     subjects = sentence.dependents(top, SUBJECTS)
     for token in tokens:
-        if token in sentence.quoted:
+        if token in sentence.quoted or _is_empty(sentence, token):
             continue
         word, tag = sentence.words[token], sentence.tags[token]
         if word in _PRONOUNS or (word in _POINTERS and tag == "DT"):
@@ -245,4 +256,14 @@ def _leans(sentence: Sentence, top: int, tokens: Sequence[int]) -> bool:
 
 
 def _is_pronoun(sentence: Sentence, token: int) -> bool:
-    return sentence.words[token] in _PRONOUNS
+    return sentence.words[token] in _PRONOUNS and not _is_empty(sentence, token)
+
+
+def _is_empty(sentence: Sentence, token: int) -> bool:
+    """Whether it stands for nothing earlier, as in *this week* and *it is feared that*."""
+    word, verb = sentence.words[token], sentence.heads[token]
+    if word != "it" or not sentence.dependents(verb, ("ccomp",)):
+        return word == "this" and token in sentence.dates
+    reports = sentence.lemmas[verb] in REPORTING | _FACTIVE
+    passive = sentence.deps[token] == "nsubjpass"
+    return reports and (passive or sentence.lemmas[verb] in ("appear", "emerge", "seem"))

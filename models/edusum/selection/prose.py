@@ -135,9 +135,10 @@ class Sentence:
         """The tokens between paired quotation marks, and whether each mark without a pair opens."""
         marks = [token for token, word in enumerate(self.words) if word in _QUOTES]
         opens = {
-            token: self.words[token] in "\u201c\u2018`"
+            token: not token
+            or self.words[token] in "\u201c\u2018`"
             or (
-                (not token or self.spaced[token] or self.words[token - 1] in "([")
+                (self.spaced[token] or self.words[token - 1] in "([")
                 and not all(self.spaced[token + 1 : token + 2])
             )
             for token in marks
@@ -247,8 +248,10 @@ def sentences(document: Document, tokens: int) -> list[Sentence]:
         sentence.in_speech = speech > 0
         if sentence.unpaired:
             speech = _MAX_QUOTATION * sentence.unpaired[max(sentence.unpaired)]
+        elif sentence.quoted or not _STOP.search(sentence.text):  # A caption has cut it short.
+            speech, sentence.in_speech = 0, sentence.in_speech and bool(sentence.quoted)
         else:
-            speech = 0 if sentence.quoted else speech - 1
+            speech -= 1
         subjects = [] if sentence.verb is None else sentence.dependents(sentence.verb, SUBJECTS)
         names = [t for t in subjects if sentence.tags[t][:2] == "NN" and t not in sentence.quoted]
         sentence.topic = topic
