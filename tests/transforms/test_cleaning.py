@@ -43,6 +43,12 @@ LOOKALIKES = [
     "You can see the whole harbor here.",
     "Follow me: The captain leads his crew in the video below.",
     "Ruiz reported from Esker in 2009.",
+    "Go to Esker Point for more seals and otters.",
+    "For more than a year, pilots could only visit the wreck.",
+    "More information could clear the captain.",
+    "Ruiz won courtesy of a late goal.",
+    "(The pier fell in 2009.)",
+    "The ferry sank at 9 p.m. ET.",
 ]
 FURNITURE = [
     "Read more: Why ferries keep sinking",
@@ -67,6 +73,28 @@ FURNITURE = [
     "See more boating content at CNN Travel.",
     "CNN's Jo Ng contributed reporting.",
     "Credit: Esker Coast Guard.",
+    "&copy 2012 Harbor, Inc. HARBOR is a registered trademark of Harbor Inc. Used with permission.",
+    "Copyright 2009 Harbor Life magazine.",
+    "By Jo Ng from Harbor.com \u00a9 2010",
+    "Excerpted from Rough Seas by Jo Ng. Copyright \u00a9 2009 by Jo Ng.",
+    "A longer version of this article first appeared in Harbor Monthly.",
+    "CNN's Seafarers series often carries sponsorship from ports.",
+    "Harbor.com:12 best ferries",
+    "OPINION: Ferries need better rules.",
+    "Read the whole talk with Ruiz in Harbor Monthly, on newsstands Friday.",
+    "Want to lend a hand? Check out the Esker Fund and see how to help.",
+    "For more recipes, visit Harbor Kitchen.",
+    "More information can be found on the harbor's website.",
+    "(Find out more at www.example.org.)",
+    "(Sources: Esker Coast Guard; Harbor Monthly)",
+    "See more island getaways.",
+    "Cast your vote in the poll above.",
+    "Watch Harbor Tonight on Friday at 9 p.m. ET.",
+    "Watch Harbor Tonight weeknights 8pm ET.",
+    "Table courtesy of Seastats",
+    "Additional reporting: Jo Ng and Al Ruiz.",
+    "CNN's Jo Ng and Al Ruiz contributed to the report.",
+    "var shareVia = 'Harbor';",
 ]
 
 
@@ -98,6 +126,10 @@ def cnn_story(before, *lines):
         ("It fell. (Reporting by Jo Ng, editing by Al Ruiz)", "It fell."),
         ("Ruiz scored... for more go to our brilliant Match Zone", "Ruiz scored"),
         ("3 May 2016 Last updated at 09:15 BST\nIt fell.", "It fell."),
+        ("It fell.\n\nJo Ng reported from Esker, while Al Ruiz wrote in Leeds.", "It fell."),
+        ("It sank in 2001. Full story | Video | How to help", "It sank in 2001."),
+        ("He said, \"It fell. CNN's Jo Ng contributed to this report.", 'He said, "It fell.'),
+        ('He said, "It fell. Read more about the pier', 'He said, "It fell.'),
         ("It fell. Ana Ruiz contributed to this report.", "It fell."),
         ('Mayor Ana Q. Ruiz called it "a wreck. \u00bb', 'Mayor Ana Q. Ruiz called it "a wreck.'),
         ("It fell. Read more: Why piers fall . So. E-mail to a friend .", "It fell. So."),
@@ -183,6 +215,15 @@ def test_no_word_is_lost_however_a_story_is_laid_out(story, separator, corpus):
         (3, ["Can Port Esker rebuild its tourist trade?"]),
         (3, ["2009: Orsia grounds ferries after collision"]),
         (3, ["Ferry safety: Who checks the lifeboats?"]),
+        (3, ["Latest lifeboat race standings"]),
+        (3, ["Harbor Magazine: The divers"]),
+        (6, ["Orsia's ferry timeline"]),
+        (6, ["Minister says rival line was 'reckless'"]),
+        (6, ["More from Harbor.com:", "Robots learn to steer cargo ships"]),
+        (6, ["More from Sea Stories:", "Robots learn to steer cargo ships"]),
+        (3, ["Opinion: Piers keep falling. Why?"]),
+        (3, ["People we've lost in 2031."]),
+        (6, ["Ferry safety record under scrutiny", "."]),
         (6, ["Read more from Sea Stories:", "Can a robot steer a ship?"]),
     ],
 )
@@ -206,6 +247,11 @@ def test_a_headline_goes_from_above_a_heading_and_from_above_the_credits():
         (6, ["Was the voyage worth the risk?"]),
         (6, ["The harbor was closed for two more days"]),
         (6, ["Esker Maritime Museum, 12 Quay Street, Port Esker"]),
+        (3, ["A diver climbs onto the deck of an Orsian patrol boat"]),
+        (3, ["Sandbags are piled high along Orsia's northern coast"]),
+        (3, ["Mayor Ana Ruiz (left) greets Orsia's top admiral"]),
+        (6, ["Officials plan to send Ruiz to the U.S."]),
+        (3, ["More from Ruiz:", "The pier was rotten."]),
         (6, ["But will anyone in Esker listen?"]),
         (6, ["Police arrested the captain on Monday"]),
         (6, ['"Nobody knows where the rest of the']),
@@ -230,6 +276,23 @@ def test_a_line_is_a_heading_in_a_story_that_has_others():
     assert cnn_story(3, line)[1] == PROSE
     sections = [*PROSE[:3], line, *PROSE[3:], "Long wait", *PROSE[:3], "Anger on shore", *PROSE[3:]]
     assert cleaned("\n\n".join(sections), corpus="cnn").split("\n\n") == sections
+
+
+def test_a_sites_questions_are_links_above_headings_and_stay_above_answers():
+    questions = [f"Harbor.com: Is the {thing} safe?" for thing in ("ferry", "pier", "quay")]
+    interview = [line for pair in zip(questions, PROSE, strict=False) for line in pair]
+    paragraphs, kept = cnn_story(3, *interview)
+    assert kept == paragraphs
+    sections = [line for question in questions for line in (question, "Long wait", PROSE[0])]
+    assert cnn_story(3, *sections)[1] == cnn_story(3, *["Long wait", PROSE[0]] * 3)[0]
+
+
+def test_a_closing_note_on_a_writer_goes_unless_the_story_names_the_writer():
+    note = "Jo Marlin is a freelance writer based in Leeds."
+    assert cnn_story(6, note)[1] == PROSE
+    for before, lines in [(6, ["Marlin was on board.", note]), (3, [note])]:
+        paragraphs, kept = cnn_story(before, *lines)
+        assert kept == paragraphs
 
 
 def test_only_cnn_leaves_bare_headlines():

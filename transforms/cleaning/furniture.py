@@ -4,7 +4,8 @@ Each rule reads a whole sentence, so one that also tells some of the story is ke
 """
 
 import re
-from collections.abc import Callable
+
+from transforms.cleaning.credits import is_credit
 
 _MAX_CHARS = 400
 
@@ -13,11 +14,15 @@ _SOCIAL = r"(?:Twitter|Facebook|Instagram|Pinterest|Google\+|Tumblr|@ ?\w)"
 _PIECE = r"(?:story|stories|articles?|reports?|interview|post|piece|review|list|column|commentary)"
 # The page itself, its publisher, or something to press. A story does not send its readers there.
 _PAGE = (
-    r"(?:\b(?:videos?|gallery|clip|trailer|graphic|tool|comments?|box|link|player)"
+    r"(?:\b(?:videos?|gallery|clip|trailer|(?:info)?graphic|tool|comments?|box|links?|player|poll"
+    r"|photos|carousel)"
     r"(?: section)? (?:above|below)\b|\b(?:in action|your say|[Ss]ound [Oo]ff\W?) below\b"
     r"|\b[Cc]lick(?:ing)? (?:here|the links?|(?:to the )?right)\b|\bHERE\b|(?i:\bmatch zone)"
     r"|\bCNN(?:(?:'s)? ?[A-Z]|health)|\bi[Rr]eport|Sportsmail|Impact Your World|(?i:cnn\.com)"
-    r"|\w@(?i:cnn|dailymail|mailonline)\.|\bour (?:\w+ ){0,3}(?:page|guide|blog|gallery)\b)"
+    r"|\w@(?i:cnn|dailymail|mailonline)\.|\bour (?:\w+ ){0,3}(?:page|guide|blog|gallery)\b"
+    r"|\bon (?:news)?stands\b|\bissue of [A-Z]|\band see how to help\b|\bwebsite to see how\b"
+    r"|\bthe full (?:story|interview|article)\b|\ban excerpt\b"
+    r"|\bfor more (?:information|details|ideas|tips)\b)"
 )
 # What leads up to a command: "For more on this, ...", "To donate, please ...".
 _PURPOSE = (
@@ -27,27 +32,39 @@ _PURPOSE = (
 _COMMAND = (
     r"(?:You can (?:also )?)?(?i:watch|see|read|view|hear|check (?:out|back)|take a look|try|visit"
     r"|go to|follow|join|share|send|tell|e-?mail|have your say|sound off|let us know|get the latest"
-    r"|click|donate|make a donation)\b(?![\w ]{0,25}: )"
+    r"|click|donate|make (?:a donation|your)|cast your|chime in|explore|pick up|learn more"
+    r"|find out more)\b(?![\w ]{0,25}: )"
 )
-_DOCUMENT = rf"(?:{_PIECE}|video|audio|page|link|petition|rankings|list|results)"
+_DOCUMENT = rf"(?:{_PIECE}|video|audio|page|link|petition|rankings|list|results|your \w+)"
 _RULES = {
     "prompt": (
         rf"(?=[A-Z]){_PURPOSE}?{_COMMAND}[^\"]{{0,140}}{_PAGE}[^\"]{{0,140}}",
         rf"(?=[A-Z]){_PURPOSE}?{_COMMAND}[^\",]{{0,60}}\b{_DOCUMENT}\b[^\",]{{0,50}} here\W?",
         rf"{_PURPOSE}(?:visit|go to|check out)\b[^\"]{{0,80}}"
         rf"(?:{_ADDRESS}\S*|(?:web ?site|Facebook page)\W?)",
+        r"For (?:more(?: information| details| recipes| tips|(?=,| on ))|further \w+)[^\"]{0,100},"
+        r" (?:please )?(?:visit|go (?:to|online)|check|log on|download)\b[^\"]{0,80}",
+        r"More (?:information|details) (?:[^\",]{0,50} )?can be (?:found|viewed) (?:at|on) .{1,60}",
+        rf"(?:More information|Find out more)\b[^\",]{{0,50}} (?:at|from) "
+        rf".{{0,20}}{_ADDRESS}.{{0,40}}",
+        r"See [Mm]ore (?!than|of the )[^\",:]{3,60}\.",
         r"(?:You can r|R)ead (?:it|about|more) [^\",]{0,80}here\W?",
         rf"The [\w ]{{0,20}}{_DOCUMENT} can be (?:seen|read|found|viewed) here\W?",
         r"(?i:have your say|sound off|share what you think|join the forum)(?: below)?\W?",
         r"For confidential (?:support|help)\b.*",
         r"Follow (?:on \w+: @|the latest )\S.{0,60}|(?:View more videos at|See graphic): \S+",
         r"More from [A-Z]\w+(?: [A-Z]\w+){0,2}\.|Read the policy\.",
+        r"(?:More|Also|Previously) (?:from |on )?(?:CNN|Wired|\w+\.com)[\w .]{0,20}:",
     ),
     "legal": (
         r"(?:TM & |Entire contents (?:of this \w+ )?|(?i:copyright),? ?)?\u00a9.{0,120}",
         r"(?:Copyright|COPYRIGHT),? (?=.*\d{4})(?:\(c\) )?"
-        r"(?:[A-Z\d&][\w.,'&/-]*+ ?|by |the |and )++(?i:all rights reserved\.)?",
-        r"(?:Entire contents of this \w+ copyright,|& ?copy;?) .{1,60}",
+        r"(?:[A-Z\d&][\w.,'&/-]*+ ?|by |the |and |magazine\. ?)++(?i:all rights reserved\.)?",
+        r"(?:Entire contents of this \w+ copyright,|& ?copy;?) .{1,120}",
+        r"(?:By|Excerpted from|Adapted from) .{3,160}\u00a9 ?\d{4}.{0,160}",
+        r"CNN.{0,30} series often carries sponsorship .{0,80}",
+        r"Note: ?This story was accurate when .{0,30}",
+        r"Please be sure to confirm all rates .{0,100}",
         r"(?:By [A-Z][\w .'-]{3,40} f|F)rom [\w ,\"]{0,10}The Oprah .{0,40}",
         r"(?:However,? )?CNN retains full editorial control .{0,40}",
         r"Reproduction in whole or in part .{0,60}",
@@ -56,7 +73,8 @@ _RULES = {
         r"(?:This material|The information contained in this \w+) may not be published\b.*",
         r"The (?:opinions|views)(?: and \w+)?(?: expressed)? (?:in this|here|are) "
         r".*\b(?:those|own)\b.*",
-        rf"This {_PIECE} (?:was )?(?:first|originally) (?:appeared|published|ran) "
+        rf"(?:An? (?:\w+ )?version of t|T)his {_PIECE} (?:was )?(?:first|originally) "
+        r"(?:appeared|published|ran) "
         rf"(?:(?:in|on|at) .{{0,50}}|and has been reproduced .{{0,60}})",
     ),
     "page": (
@@ -71,10 +89,12 @@ _RULES = {
         r"By\.|By [A-Z][\w .,'-]{3,80} (?:for|For) (?:[Tt]he )?(?i:daily ?mail"
         r"|mail ?on)[\w .]{0,20}",
         r"[A-Z][\w'-]+ [A-Z][\w '-]{2,40} for (?i:mail ?online|daily ?mail\.com)\.?",
-        r"(?:Sources?|Courtesy|Credit): (?:[A-Z][\w.,'&/-]*+ ?|of |and |for ){1,12}",
+        r"(?:Sources?|Courtesy|Credit): (?:[A-Z\d][\w.,;'&/-]*+ ?|of |and |for ){1,50}",
+        r"var \w+ = .{1,60};|View comments|FEEDBACK",
         r"(?i:(?:see|watch) (?:below for (?:the )?|the )?(?:full )?"
         r"(?:video|exchange|interview)(?: above| below| here)?|visit site)\W*",
-        r"(?:Video|Photos?|Images?|Footage|Stats) courtesy(?: of|:) .{1,50}",
+        r"(?:Video|Photos?|Pictures?|Images?|Footage|Stats|Statistics|Tables?|Graphics?|Odds|Data"
+        r"|Recipes?) (?:[Cc]ourtesy(?: of|:) .{1,60}|(?:supplied|provided) by(?: [A-Z]\S*){1,3})",
         r"(?:Photo(?:graph)?s? by|From CNN's)(?: [A-Z][\w'-]+){2,3}\.?",
     ),
     "classroom": (
@@ -97,7 +117,7 @@ _RULES = {
         r"|statement|interview)\b[^,]{0,30} here\W*",
         rf"(?:Visit |(?:Find more|Learn more|Follow) [^,(]{{0,60}}at )\S*{_ADDRESS}.{{0,60}}",
         r"Read the (?:full|whole|entire) \w+\W*",
-        r"Watch [A-Z].{0,60} week(?:nights|days|ends) .{0,30}\bET\b\W*",
+        r"Watch [A-Z\"].{0,200}(?:\d ?[ap]\.?m\.? ET|All times GMT)\b.{0,30}",
         rf"(?:Read|See|View|Watch|Check out|Get) (?:the |our )?"
         rf"(?:full|original|whole|entire|rest of)"
         rf"\b.{{0,80}}(?:{_ADDRESS}|\b(?i:here|website)\b).{{0,20}}",
@@ -124,7 +144,8 @@ _RULES = {
         r"|videos?|views|thoughts|experiences?|memories|tributes|information)\b[ ,]*)+"
         r"(?:with us|(?<=views )on .{0,60})?\W*",
         r"(?:Like|Join|Visit) our .{0,60}(?:Facebook|Twitter) (?:page|feed).{0,20}",
-        r"Do you know (?:more|a hero)\?|Nominations are open for .{0,20}CNN Heroes.{0,8}",
+        r"Do you know (?:more|a hero|someone who should be a CNN Hero)\?",
+        r"Nominations are open (?:now|for .{0,20}CNN Heroes.{0,8})",
         r"(?:Tell us (?:what you think|your \w+|about it|why)|Let us know)\W*",
         r"(?:(?:Please )?[Ee]-?mail|Contact)\b.{0,60}\w@(?i:cnn|dailymail|mailonline)\.\S+.{0,40}",
         r"(?:E-?mail:? )?[\w.]+@[\w.]+",
@@ -137,46 +158,16 @@ _RULES = {
     ),
 }
 _FURNITURE = re.compile("|".join(f"(?:{rule})" for kind in _RULES.values() for rule in kind))
+_BRACKETED = re.compile(r"\(([^()]+)\)\.?")
 _REPORTED = re.compile(r"\b(?:said|says|told|wrote|added|tweeted|asked)\b")
-
-_FILED = r"(?:wrote|reported|contributed)(?: and \w+)?(?: th\w+ \w+)? (?:from|in|near) [A-Z]"
-_CREDITS = re.compile(
-    r"contribut\w+ (?:\w+ )?to this (?:report|story|article|piece|post)"
-    r"|CNN's .{3,200} contributed(?: reporting)?\W?$|^(?:Additional )?[Rr]eporting [Bb]y [A-Z]"
-    rf"|(?:CNN's|[Jj]ournalists?) .{{3,200}} {_FILED}"
-)
-_SIGN_OFF = re.compile(rf"[A-Z]\D{{3,200}} {_FILED}\D*")
-_CREDIT_WORDS = frozenset(
-    """
-    and also the in from of at for with by to this as well contributed contributing report story
-    article piece post wrote reported reporting editing writing journalist journalists freelance
-    writer writers staff reporter reporters correspondent correspondents producer producers editor
-    senior deputy director medical chief national political international contributor
-    meteorologist meteorologists did intern affiliate affiliates special librarian has have near de
-    del dos da di du le la van von der al el bin en
-    """.split()  # noqa: SIM905
-)
-_LOWER_WORD = re.compile(r"(?<![\w.\"'\u2019-])[a-z]+\b(?![.-]\w)")
 
 
 def is_furniture(sentence: str) -> bool:
     """Whether an unquoted sentence is nothing but furniture."""
     if len(sentence) > _MAX_CHARS:
         return False
+    if bracketed := _BRACKETED.fullmatch(sentence):
+        sentence = bracketed[1]
     if _FURNITURE.fullmatch(sentence):
         return not _REPORTED.search(sentence)
-    return _is_credit(sentence, _CREDITS.search)
-
-
-def is_sign_off(sentence: str) -> bool:
-    """Whether it says who filed from where. Only at a story's end is that sure to be a credit."""
-    return len(sentence) <= _MAX_CHARS and _is_credit(sentence, _SIGN_OFF.fullmatch)
-
-
-def _is_credit(sentence: str, matches: Callable[[str], object]) -> bool:
-    """A credit has only names and a few words of its own."""
-    return (
-        ("contribut" in sentence or "eport" in sentence or "wrote" in sentence)
-        and _CREDIT_WORDS.issuperset(_LOWER_WORD.findall(sentence))
-        and bool(matches(sentence))
-    )
+    return is_credit(sentence)

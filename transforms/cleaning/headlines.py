@@ -9,96 +9,70 @@ import functools
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from transforms.cleaning.furniture import is_furniture
+from transforms.cleaning.wording import (
+    LABEL,
+    NAME,
+    asks,
+    could_be_a_headline,
+    ends_as_prose,
+    wording_signs,
+)
 
-LABEL = re.compile(r"[A-Z][\w .'-]{0,30}: ")
-
-# What each sign adds to the log-odds of a link: a logistic regression on 2,500 model-labelled
-# lines. `Headlines` says what the signs are.
+# What each sign adds to the log-odds of a link: a logistic regression on 5,500 model-labelled
+# lines. `wording_signs` and `Headlines` say what the signs are.
 _WEIGHTS: dict[str, float] = {
-    "statement": -0.8,
-    "words": 0.6,
-    "explains": 1.7,
-    "has a verb": 0.4,
-    "early": 1.2,
-    "interrupts": 0.7,
-    "story has short headings": -1.6,
-    "words past eleven": -0.6,
-    "label": 0.9,
-    "story labels its sections": -2.6,
-    "opens like other lines": -0.9,
-    "is a quotation": -2.0,
-    "refers back": -0.5,
-    "articles": -0.7,
-    "punctuated": -0.8,
-    "mostly capitals": -0.4,
-    "first": -0.4,
-    "last": 2.7,
-    "heads nothing": 2.0,
-    "below a link": -2.5,
-    "before a speaker": -1.1,
-    "story has links": 0.7,
-    "story's length": -0.6,
-    "words the story lacks": 0.6,
-    "words it brings in": -0.9,
-    "words left behind": 0.5,
-    "names": 0.2,
-    "names the subject": 0.8,
-    "question": 0.3,
-    "short question": -0.4,
-    "question refers back": -0.7,
-    "asks the reader": -1.4,
-    "answered": -0.7,
-    "before a quotation": 0.7,
-    "other questions": -1.2,
+    "statement": 0.01,
+    "words": 0.37,
+    "words past eleven": -1.25,
+    "explains": 1.53,
+    "has a verb": 0.56,
+    "addresses the reader": 0.40,
+    "question": 1.79,
+    "question refers back": -1.25,
+    "offers something": 1.61,
+    "is a quotation": -1.87,
+    "all in capitals": -2.56,
+    "names": 0.70,
+    "possessive": 0.66,
+    "number": 0.54,
+    "first": -1.77,
+    "lines above": -0.68,
+    "last": 2.14,
+    "below a link": -2.00,
+    "above a heading": 1.21,
+    "interrupts": 1.12,
+    "answered": -0.98,
+    "story's length": 0.19,
+    "story has links": 0.77,
+    "headings": -0.70,
+    "short headings": -2.23,
+    "tiny headings": -1.47,
+    "other questions": -1.49,
+    "story labels its sections": -1.82,
+    "opens like other lines": -2.08,
+    "words with a topic": 0.26,
+    "words the story lacks": 0.80,
+    "words it brings in": -1.08,
+    "words left behind": 0.62,
+    "words of the lead": 1.50,
+    "words its neighbours share": 0.27,
+    "label the story lacks": 0.92,
+    "opens with a name": 0.71,
 }
-_COMPANY = 2.4  # What the story's other lines add, if all are links, or take away.
-_SURE = 1.6  # Losing a heading is worse than keeping a link.
+_COMPANY = 2.2  # What the story's other lines add, if all are links, or take away.
+_SURE = 2.0  # Losing a heading is worse than keeping a link.
 
 _MAX_RUN = 6  # More lines in a row with no full stop are a list.
-_FULL_STOP = re.compile(r"(?:(?<![A-Z]\.[A-Z])(?<!\.\.)\.|[:;,])[\"'\u2019\u201d) ]*$")
 _WORD = re.compile(r"[a-z]{4,}")
 _COMMON = frozenset(
     {"about", "after", "could", "does", "from", "have", "into", "more", "over", "says", "than"}
     | {"that", "their", "this", "what", "when", "where", "will", "with", "would", "your"}
 )
-_CAPITALISED = re.compile(r"[A-Z]\w+")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
-# What sentences, items of lists and addresses have, and headlines go without.
-_NO_HEADLINE = re.compile(
-    r"^(?:[^A-Z\d'\"]|\d{1,3}[.):]|No\. |Wh[a-z]+:|\".*\"$)"
-    r"|^(?:And|But|So|Or|If|It|I|We|This|That|As for|Maybe|Here)\b|^CNN: .*\?"
-    r"|(?:[!)]|\.\.\.)\W*$|[|\u2022#]| v |[a-z]{3}\.[\"']? [A-Z]|\d\. [A-Z]"
-    r"|\.com|http|www|\d{3}[ -]\d{3}|\d:\d|\(\d|, (?:[A-Z][^,]+, [A-Z]|near|\d+ [A-Z]|left,|right,)"
-    r"|\b(?:said(?! about)|told|pictured|on [A-Z][a-z]+day|[Ll]ast week|yesterday|question is)\b"
-    r"|\b(?:is|was): |; .*\?$"
-)
-_NARRATES = re.compile(
-    r"(?<!says )\b(?:was|were|had|been|is about|[a-z]{2,}ed (?:an?|the|that|his|her))\b"
-    r"|^The .*\b(?:is|are|has|have|that)\b"
-)
-_REFERS_BACK = re.compile(
-    r"(?i)\b(?:it|that|this|these|he|she|they|him|his|her|them|their|I|we|there|question|ever)\b"
-)
-_DOUBTFUL = re.compile(r"^(?:The|An?|From|In|On|For)\b|\b(?:I|you|your)\b|\(| --? |[\d$]$")
-_QUOTED = re.compile(r"(?<!\w)'.*'")
-_EXPLAINS = re.compile(r"(?:^|: )(?:How|Why|What|When|Who|Meet|Inside|Five|Ten|\d+) ")
-_VERB = re.compile(r" (?:[a-z]+(?:[^su' ]s|ed)|to) ")
-_SMALL_WORD = re.compile(r"\b(?:the|an?|and)\b")
-_PUNCTUATED = re.compile(r"[(;\",]| -- |\.\.\.|\? ")
 _GOES_ON = re.compile(r"[\"\u201c]|(?:But|He|She|They|However|That|It|And)\b")
 _ANSWERS = re.compile(r"\"?(?:Yes|No|Not|Well|Because|Probably|Perhaps|Maybe|I|It|That|There)\b")
-
-
-def ends_as_prose(line: str) -> bool:
-    """Whether it ends with a full stop, or as if more were to follow."""
-    return bool(_FULL_STOP.search(line[-8:]))
-
-
-def reads_as_a_headline(text: str) -> bool:
-    """Whether its wording alone makes it likely to be one."""
-    return _could_be_one(text) and not _asks(text) and not _DOUBTFUL.search(text)
 
 
 class Headlines:
@@ -107,7 +81,7 @@ class Headlines:
     def __init__(self, lines: list[str], others: set[int]) -> None:
         self._lines = lines
         self._others = others
-        rest = [number for number, line in enumerate(lines) if line and number not in others]
+        rest = [n for n, line in enumerate(lines) if line.strip(".") and n not in others]
         self._bare = {number for number in rest if _is_bare(lines[number])}
         self._prose = [number for number in rest if number not in self._bare]
 
@@ -133,87 +107,69 @@ class Headlines:
     def _may_go(self, number: int) -> bool:
         """Whether it could be a headline, stands in prose, and is in no list of the story's own."""
         text = self._lines[number]
-        if len(self._prose) < 5 or number < self._prose[0] or not _could_be_one(text):
+        if len(self._prose) < 5 or number < self._prose[0] or not could_be_a_headline(text):
+            return False
+        if self._size(number) < 4 and number in self._heading_like:
             return False
         above, below = self._run(number, -1), self._run(number, 1)
-        before = self._lines[min([number, *above]) - 1]
-        if before.endswith(":"):
-            return is_furniture(before)
-        if _asks(text) and not (above or below or LABEL.match(text) or _NAME.search(text)):
-            return False  # The writer's own question, such as "Was it worth the price?"
+        before = min([number, *above]) - 1
+        if self._lines[before].endswith(":"):
+            return before in self._others or is_furniture(self._lines[before])
+        alone = not (above or below or LABEL.match(text))
+        if alone and (text.endswith(".") or (asks(text) and not NAME.search(text))):
+            return False  # The writer's own question, or a sentence that ends with "U.S."
         items = above + (below if number > self._last else below[1:])
         return len(above) + len(below) < _MAX_RUN and all(self._size(item) > 2 for item in items)
 
     def _signs(self, number: int) -> dict[str, float]:
-        text = self._lines[number]
-        form = self._as_a_question(number) if _asks(text) else self._as_a_statement(number)
-        return form | self._wording(text) | self._place(number) | self._topic(number)
-
-    def _as_a_statement(self, number: int) -> dict[str, float]:
-        text, size = self._lines[number], self._size(number)
-        heading_like = number in self._heading_like
-        short = self._kinds["short"] - (heading_like and size < 6)
-        return {
-            "statement": 1,
-            "words": min(size, 9) - 6,
-            "explains": bool(_EXPLAINS.search(text)),
-            "has a verb": bool(_VERB.search(text)),
-            "early": number < 5,
-            "interrupts": bool(_GOES_ON.match(self._after(number))),
-            "story has short headings": short / (len(self._heading_like) + (not heading_like)),
-        }
-
-    def _as_a_question(self, number: int) -> dict[str, float]:
-        text, after = self._lines[number], self._after(number)
-        return {
-            "question": 1,
-            "short question": self._size(number) < 6,
-            "question refers back": bool(_REFERS_BACK.search(text)),
-            "asks the reader": "you" in text.lower(),
-            "answered": 0 < len(after) < 70 or bool(_ANSWERS.match(after)),
-            "before a quotation": after.startswith('"'),
-            "other questions": min(3, self._kinds["question"] - (number in self._heading_like)),
-        }
-
-    def _wording(self, text: str) -> dict[str, float]:
-        words, label = text.split(), bool(LABEL.match(text))
-        return {
-            "words past eleven": max(0, len(words) - 11),
-            "label": label,
-            "story labels its sections": label
-            and self._kinds["label"] > max(2, 0.7 * len(self._heading_like)),
-            "opens like other lines": min(2, self._openings[_opening(text)] - 1),
-            "is a quotation": text[0] == text[-1] == "'",
-            "refers back": bool(_REFERS_BACK.search(_QUOTED.sub("", text))),
-            "articles": min(2, len(_SMALL_WORD.findall(text))),
-            "punctuated": bool(_PUNCTUATED.search(text)),
-            "mostly capitals": sum(word[0].isupper() for word in words) > 0.6 * len(words),
-        }
+        wording = wording_signs(self._lines[number])
+        return wording | self._place(number) | self._fellows(number) | self._topic(number)
 
     def _place(self, number: int) -> dict[str, float]:
-        last = number > self._last
+        after, question = self._after(number), asks(self._lines[number])
         heads = number in self._heading_like
         return {
             "first": number < 2,
-            "last": last,
-            "heads nothing": not last and not heads,
+            "lines above": math.log(min(number, 20) + 1),
+            "last": number > self._last,
             "below a link": heads and (number - 1 in self._bare or number - 1 in self._others),
-            "before a speaker": bool(LABEL.match(self._after(number))),
-            "story has links": bool(self._others) or self._kinds["last"] > last,
+            "above a heading": number + 1 in self._heading_like
+            and self._size(number + 1) < self._size(number),
+            "interrupts": not question and bool(_GOES_ON.match(after)),
+            "answered": question and (0 < len(after) < 70 or bool(_ANSWERS.match(after))),
             "story's length": math.log(min(len(self._prose), 100) / 25),
+        }
+
+    def _fellows(self, number: int) -> dict[str, float]:
+        """What the story's other bare lines are like."""
+        text, size, kinds = self._lines[number], self._size(number), self._kinds
+        heads, count = number in self._heading_like, len(self._heading_like)
+        return {
+            "story has links": bool(kinds["link"]),
+            "headings": heads * math.log(1 + count),
+            "short headings": (kinds["short"] - (heads and size < 6)) / (count + (not heads)),
+            "tiny headings": heads and kinds["tiny"] / count,
+            "other questions": asks(text) and min(3, kinds["question"] - heads),
+            "story labels its sections": bool(LABEL.match(text))
+            and kinds["label"] > max(2, 0.7 * count),
+            "opens like other lines": min(2, self._openings[_opening(text)] - 1),
         }
 
     def _topic(self, number: int) -> dict[str, float]:
         text = self._lines[number]
-        words, capitalised = set(_stems(text)), set(_CAPITALISED.findall(text))
-        section = set(_stems(" ".join(line[:600] for line in self._lines[number + 1 : number + 5])))
+        words, label = _stems(text), LABEL.match(text)
+        section = self._stems_in(range(number + 1, number + 5))
         used = {word: self._first_use[word] for word in words if word in self._first_use}
+        across = self._stems_in([number - 1]) & self._stems_in([number + 1])
         return {
+            "words with a topic": min(6, len(words)),
             "words the story lacks": min(3, len(words) - len(used)),
             "words it brings in": min(2, sum(used[word] > number for word in section & set(used))),
             "words left behind": min(2, sum(used[word] < number for word in set(used) - section)),
-            "names": bool(_NAME.search(text)),
-            "names the subject": bool(capitalised & self._subject),
+            "words of the lead": len(words & self._stems_in(range(2))) / max(1, len(words)),
+            "words its neighbours share": min(3, len(across)),
+            "label the story lacks": label is not None and not _stems(label[0]) <= used.keys(),
+            "opens with a name": text.split()[0].strip(":").removesuffix("'s") in self._names,
         }
 
     def _size(self, number: int) -> int:
@@ -223,6 +179,9 @@ class Headlines:
         """The next line, if it is prose."""
         prose = number + 1 not in self._bare and number + 1 not in self._others
         return "".join(self._lines[number + 1 : number + 2]) if prose else ""
+
+    def _stems_in(self, numbers: Iterable[int]) -> set[str]:
+        return {word for number in numbers for word in self._words.get(number, ())}
 
     def _run(self, number: int, step: int) -> list[int]:
         """The bare lines next to it on one side, nearest first."""
@@ -246,12 +205,12 @@ class Headlines:
 
     @functools.cached_property
     def _kinds(self) -> Counter[str]:
-        """How many lines end the story, and how many above prose are of each kind."""
-        kinds = Counter(last=sum(number > self._last for number in self._bare))
+        """How many known links break the prose, and how many lines above it are of each kind."""
+        kinds = Counter(link=sum(number < self._last for number in self._others))
         for number in self._heading_like:
-            asks = _asks(self._lines[number])
-            kinds["question"] += asks
-            kinds["short"] += not asks and self._size(number) < 6
+            kinds["question"] += asks(self._lines[number])
+            kinds["short"] += self._size(number) < 6
+            kinds["tiny"] += self._size(number) < 4
             kinds["label"] += bool(LABEL.match(self._lines[number]))
         return kinds
 
@@ -260,32 +219,23 @@ class Headlines:
         return Counter(_opening(self._lines[number]) for number in self._bare)
 
     @functools.cached_property
-    def _subject(self) -> set[str]:
-        """The names in the first two paragraphs."""
-        opening = _CAPITALISED.findall(" ".join(self._lines[n] for n in self._prose[:2]))
-        return set(opening) & set(_NAME.findall(" ".join(self._lines[n] for n in self._prose)))
+    def _names(self) -> set[str]:
+        return set(NAME.findall(" ".join(self._lines[number] for number in self._prose)))
+
+    @functools.cached_property
+    def _words(self) -> dict[int, set[str]]:
+        """The stems in each line of prose."""
+        return {number: _stems(self._lines[number]) for number in self._prose}
 
     @functools.cached_property
     def _first_use(self) -> dict[str, int]:
-        return {word: n for n in reversed(self._prose) for word in _stems(self._lines[n])}
+        return {word: number for number in reversed(self._prose) for word in self._words[number]}
 
 
 def _is_bare(line: str) -> bool:
     if len(line) >= 200 or ends_as_prose(line) or line.endswith(('?"', '!"')):
         return False
     return not is_furniture(line)
-
-
-def _could_be_one(text: str) -> bool:
-    words = text.split()
-    if not 4 <= len(words) <= 15 or not any(map(str.islower, words)) or text.count('"') % 2:
-        return False
-    framed = LABEL.match(text) or _EXPLAINS.match(text) or _asks(text)
-    return not _NO_HEADLINE.search(text) and bool(framed or not _NARRATES.search(text))
-
-
-def _asks(line: str) -> bool:
-    return line.rstrip("'").endswith("?")
 
 
 def _opening(line: str) -> str:
@@ -295,5 +245,5 @@ def _opening(line: str) -> str:
     return re.sub(r"\d", "", " ".join(words[-2:] if colon else words[:2]))
 
 
-def _stems(text: str) -> list[str]:
-    return [word[:5] for word in _WORD.findall(text.lower()) if word not in _COMMON]
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in _WORD.findall(text.lower()) if word not in _COMMON}

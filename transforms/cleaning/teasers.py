@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 
-from transforms.cleaning.headlines import LABEL, Headlines, ends_as_prose, reads_as_a_headline
+from transforms.cleaning.headlines import Headlines
+from transforms.cleaning.wording import LABEL, ends_as_prose, reads_as_a_headline
 
 MAX_CHARS = 170
 
 _SITE = r"(?:[A-Z]\w+ ){0,2}[\w-]+\.(?i:com|org|net)|i[Rr]eport(?:ers?)?"
 # These are links even with a full stop, which some copies add to every line.
 _POINTER = re.compile(
-    r"(?:READ|(?i:read (?:more|also|related|next|this)|see also|watch more|also read"
-    r"|watch this|related (?:story|stories|articles?|content|gallery|video))) ?: "
-    r"|VIDEO:? ['\u2018]?[A-Z][a-z]"
+    r"(?:READ|OPINION|INTERACTIVE|(?i:read (?:more|also|related|next|this)|see also|watch more"
+    r"|also read|watch this|related (?:story|stories|articles?|content|gallery|video))) ?: "
+    r"|VIDEO:? ['\u2018]?[A-Z][a-z]|People we(?:'ve)? lost in \d{4}\.?$"
 )
 _SECTION = re.compile(r"(?i:opinion|related|(?:see )?more|watch|read|video|also see|sound off) ?: ")
 # Elsewhere these may label a caption, but CNN's stories have none that lacks a full stop.
@@ -24,20 +25,25 @@ _CNN_SECTION = re.compile(
     r"|listen|from the archives|(?:complete|full) coverage|overheard on cnn\S*|cnn ?\w[\w ]*"
     r"|mnn|ew review"
     r"|eatocracy|mental floss|real simple|the frisky|aol autos|budget travel|this old house|wired"
-    r"|lonely planet|departures|parenting|fortune|mashable|travel \+ leisure|rolling stone)"
+    r"|lonely planet|departures|parenting|fortune|mashable|travel \+ leisure|rolling stone"
+    r"|upwave|cosmopolitan|dailyburn|executive travel|martha stewart living|washington post"
+    r"|\w+ magazine|(?:mother nature|matador) network|maps)"
     r"|(?:More|Also|Previously) (?:from|on) (?![A-Z][a-z]+day)[A-Z][\w. ]{2,30}"
     r"|[KW][A-Z]{3}|ELLE|T\+L|EW|SI|RS|THR|HLN) ?: "
 )
-_SITE_LABEL = re.compile(rf"(?:{_SITE}) ?: ")
+_MORE_FROM = re.compile(r"More from [A-Z][\w ]{2,25}:")
+_SITE_LABEL = re.compile(rf"(?:{_SITE}) ?:(?: |(?=[A-Z\d]))")
 _VERB = r"(?:Watch|See|Read|View|Listen|Hear|Explore|Check out|Learn(?! to)|Look at)"
 _INVITES = re.compile(
     rf"(?:{_VERB}|Follow) (?:more\b|(?:[^:]* )?(?:photos|pictures|images|videos?|gallery|coverage"
     r"|story|stories|reports?|ruling|statement|remarks|transcript|documents?|indictment|complaint"
     r"|map|timeline|latest|blog|interview|PDF|iReport\w*|CNN\S*)\b)"
     r"|(?:Complete|Full) (?:coverage\b|story \|)|More from [A-Z]|Join the (?:debate|discussion)"
-    r"|Get the latest |Q ?& ?A (?:on|with) |iReport(?:ers?)? [a-z]|.{0,40} Fast Facts$"
+    r"|Get the latest |Q ?& ?A (?:on|with) |iReport(?:ers?)? [a-z]|[^.]{0,40} Fast Facts$"
     r"|(?:Complete|Full|Special) \w+ coverage$|Read [A-Z]\w+'s? \w+$"
-    r"|(?:[\w ]{5,30}\? )?Don't miss [A-Z]"
+    r"|(?:[\w ]{5,30}\? )?Don't miss [A-Z]|More [\w ]{1,30} from CNN|Impact Your World$"
+    r"|(?=[^.]* \| [^.]*$)[^.]*\b(?i:coverage|photos|map|timeline|how to help|are you there)\b"
+    r"|[^.]{0,60}\b(?:[Aa]re you there\?|an iReport)$"
 )
 _COMMAND = re.compile(
     rf"{_VERB} (?!out\b)(?!.*\byour?\b).*[^?!]$"
@@ -86,9 +92,12 @@ class Teasers:
     def _is_marked(self, text: str, number: int) -> bool:
         if _POINTER.match(text):
             return not _INNER_STOP.search(text)
-        if number in self._prose or _INNER_STOP.search(text):
-            return False
         whole = len(text) == len(self._lines[number])
+        if number in self._prose:
+            heads_links = whole and self._from_cnn and number + 1 not in self._prose
+            return heads_links and bool(_MORE_FROM.fullmatch(text))
+        if _INNER_STOP.search(text) and not (whole and len(text) < 80 and LABEL.match(text)):
+            return False
         if _SECTION.match(text) or _INVITES.match(text):
             return True
         if label := _SITE_LABEL.match(text) or (self._from_cnn and _CNN_SECTION.match(text)):
@@ -103,5 +112,12 @@ class Teasers:
 
     def _is_a_question(self, label: str, number: int) -> bool:
         """In an interview, the site's name labels what it asks."""
-        answered = number + 1 in self._prose and LABEL.match(self._lines[number + 1])
-        return self._lines[number].endswith("?") and bool(answered or self._questions[label] > 2)
+        if not self._lines[number].endswith("?"):
+            return False
+        after = "".join(self._lines[number + 1 : number + 2])
+        answered = number + 1 in self._prose and LABEL.match(after)
+        return bool(answered or (self._questions[label] > 2 and not _is_heading(after)))
+
+
+def _is_heading(line: str) -> bool:
+    return line[-1:].isalnum() and len(line) < 60 and not LABEL.match(line)

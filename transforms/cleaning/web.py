@@ -4,7 +4,8 @@ import itertools
 import re
 
 from transforms.cleaning import teasers
-from transforms.cleaning.furniture import is_furniture, is_sign_off
+from transforms.cleaning.credits import is_sign_off, without_author_note
+from transforms.cleaning.furniture import is_furniture
 from transforms.cleaning.headers import without_header
 from transforms.cleaning.lines import rewrap, unwrap
 
@@ -14,7 +15,7 @@ _CLOSING_LINES = 4
 _SENTENCE = re.compile(
     r"""[.?!](?<!\b[A-Z]\.)(?<!\b[DJSM][rst]\.)(?<!\b(?:vs|Lt)\.)
         (?<!\b(?:Mrs|Inc|Sen|Rep|Gov|Gen|Rev|Sgt|Col)\.)
-        (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?!\d{5}\.)
+        (?:\ ?["'\u2019\u201d)](?=\ ))*+\ (?!\d{5}\.|ET\b)
         (?=[A-Z\d\u00a9\u2022"'\u2018\u201c]|i[Rr]eport)
       |[.?!]["'\u2019\u201d]?(?=READ|VIDEO|iReport\S*:)
       |\.\ (?=CNN's|All\ [Rr]ights|E-mail|Read\ more)|\.(?<=reserved\.)(?=[A-Z])""",
@@ -43,7 +44,8 @@ _OPEN_QUOTE = re.compile(
     r"""(?:^|[ (])(?:['\u2018]\w(?:(?![.?!,]['\u2019])[^\u2018]){0,400}+"""
     r"""|["\u201c][\w'(\[][^"\u201d]*+)$"""
 )
-_SHOUTED = re.compile(r"VIDEO|READ|CLICK")  # No speaker's words, though a quote was left open.
+# No speaker's words, though a quote was left open.
+_UNSPOKEN = re.compile(r"VIDEO|READ|CLICK|CNN's [A-Z]|iReport|(?:Watch|Read) [^.?!]{9,150}\w$")
 
 
 def clean_body(paragraphs: list[str], corpus: str) -> list[str]:
@@ -59,7 +61,7 @@ def clean_body(paragraphs: list[str], corpus: str) -> list[str]:
     closing = max(1, len(lines) - _CLOSING_LINES)
     kept = (_story_in(line, number, links, number >= closing) for number, line in enumerate(lines))
     joined = (rewrap(list(itertools.islice(kept, len(part)))) for part in parts)
-    return [paragraph for paragraph in joined if any(map(str.isalnum, paragraph))]
+    return without_author_note([part for part in joined if any(map(str.isalnum, part))])
 
 
 def _is_from_cnn(text: str) -> bool:
@@ -90,4 +92,4 @@ def _story_in(line: str, number: int, links: teasers.Teasers, closing: bool) -> 
 
 def _is_quoted(line: str, start: int) -> bool:
     before = line[max(0, start - 1000) : start]
-    return bool(_OPEN_QUOTE.search(before)) and not _SHOUTED.match(line, start)
+    return bool(_OPEN_QUOTE.search(before)) and not _UNSPOKEN.match(line, start)
