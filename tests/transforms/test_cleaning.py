@@ -263,6 +263,7 @@ def test_a_headline_goes_from_above_a_heading_and_from_above_the_credits():
                 "A radio in working order",
             ],
         ),
+        (3, ["CNN.com: Why did you sail in such a storm that night? Hale: We had our orders ..."]),
         (3, ["CNN: Why sail in a storm?", "Hale: We had orders."]),
     ],
 )
@@ -293,6 +294,20 @@ def test_a_closing_note_on_a_writer_goes_unless_the_story_names_the_writer():
     for before, lines in [(6, ["Marlin was on board.", note]), (3, [note])]:
         paragraphs, kept = cnn_story(before, *lines)
         assert kept == paragraphs
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("How to survive a shipwreck .", []),
+        ("Relatives: Long wait on the quay .", ["Relatives: Long wait on the quay."]),
+        ("Got that? Ferry timetable for 2031 .", ["Got that? Ferry timetable for 2031."]),
+        ("They could raise Orsia's oldest ferry .", ["They could raise Orsia's oldest ferry."]),
+    ],
+)
+def test_a_table_that_runs_paragraphs_together_loses_links_and_keeps_headings(line, kept):
+    text = " ".join([*PROSE[:3], line, *PROSE[3:]])
+    assert cleaned(text, corpus="cnn") == " ".join([*PROSE[:3], *kept, *PROSE[3:]])
 
 
 def test_only_cnn_leaves_bare_headlines():

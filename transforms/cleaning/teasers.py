@@ -57,7 +57,7 @@ _ARROWED = re.compile(
     r"(?:(?!(?<=[a-z]{3})\.[\"']? [A-Z])[^\u00ab\u00bb]){0,160}\u00bb ?"
     r"|(?:(?<=[a-z]{4}[.?!] )|(?<=[.?!]\" ))[A-Z][^.\"\u00ab\u00bb]{10,70} \u00bb$"
 )
-_INNER_STOP = re.compile(r"[a-z]{3}\.[\"']? [A-Z]")
+_INNER_STOP = re.compile(r"[a-z]{3}\.[\"']? [A-Z]|\? [A-Z]\w+: ")
 
 
 def without_arrowed(line: str) -> str:

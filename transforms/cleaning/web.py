@@ -37,6 +37,8 @@ _ANYWHERE = {
     "to a friend": re.compile(r" E-mail to a friend(?=\n|$)"),
     "FOR VIDEO": re.compile(r"SCROLL DOWN FOR VIDEOS?(?: ?\.+)?"),
 }
+# Not the stop of a list's number, or of "No. 1".
+_PLAIN_STOP = re.compile(r"(?<!\b\d)(?<!\b\d\d)(?<!\bNo)\.[\"'\u2019\u201d)]* $")
 _PARTNER = re.compile(r"\([A-Z][\w .+]{1,30}\)")
 _CAPTION = re.compile(r"[Pp]ictured|\((?:left|right|above)\)|,['\u2019] (?:he|she) said")
 _ASKS_THE_READER = re.compile(r"(?=.*\b[Yy]our?\b|Want to ).{0,150}\?")
@@ -56,7 +58,10 @@ def clean_body(paragraphs: list[str], corpus: str) -> list[str]:
     for sign, pattern in _ANYWHERE.items():
         text = pattern.sub("", text) if sign in text else text
     parts = unwrap([" ".join(part.split()) for part in text.split("\n\n") if part.strip()])
-    lines = [teasers.without_arrowed(line) for part in parts for line in part]
+    parts = [[teasers.without_arrowed(line) for line in part] for part in parts]
+    if from_cnn and len(parts) == 1 and len(parts[0]) > 1:
+        parts = [[piece for line in parts[0] for piece in _pieces(line)]]
+    lines = [line for part in parts for line in part]
     links = teasers.Teasers(lines, from_cnn)
     closing = max(1, len(lines) - _CLOSING_LINES)
     kept = (_story_in(line, number, links, number >= closing) for number, line in enumerate(lines))
@@ -69,6 +74,20 @@ def _is_from_cnn(text: str) -> bool:
     if "(CNN" in text[:1000] or _PARTNER.match(text):
         return True
     return "CNN" in text and '," ' in text and not _CAPTION.search(text)
+
+
+def _pieces(line: str) -> list[str]:
+    """A table runs paragraphs into the heading or link below them. Sentences stand in for them.
+
+    A question stays joined to both its neighbours, since it would pass for a line of its own.
+    """
+    starts = [found.end() for found in _SENTENCE.finditer(line)]
+    stops = [bool(_PLAIN_STOP.search(line, max(0, start - 8), start)) for start in starts]
+    edges = [0]
+    for start, around in zip(starts, itertools.pairwise([*stops, True]), strict=True):
+        if all(around) and not _is_quoted(line, start, since=edges[-1]):
+            edges.append(start)
+    return [line[start:end].strip() for start, end in itertools.pairwise([*edges, len(line)])]
 
 
 def _story_in(line: str, number: int, links: teasers.Teasers, closing: bool) -> str:
@@ -90,6 +109,6 @@ def _story_in(line: str, number: int, links: teasers.Teasers, closing: bool) -> 
     return "".join(kept).strip()
 
 
-def _is_quoted(line: str, start: int) -> bool:
-    before = line[max(0, start - 1000) : start]
+def _is_quoted(line: str, start: int, since: int = 0) -> bool:
+    before = line[max(since, start - 1000) : start]
     return bool(_OPEN_QUOTE.search(before)) and not _UNSPOKEN.match(line, start)

@@ -10,13 +10,14 @@ _FULL_STOP = re.compile(r"(?:(?<![A-Z]\.[A-Z])(?<!\.\.)\.|[:;,])[\"'\u2019\u201d
 _NO_HEADLINE = re.compile(
     r"^(?:[^A-Z\d'\"]|\d{1,3}[.):]|No\. |Wh[a-z]+:|\".*\"$|Q\W)"
     r"|^(?:And|But|So|Or|If|It|I|We|This|That|As for|Maybe|Here)\b|^CNN: .*\?"
-    r"|(?:[!)]|\.\.\.)\W*$|[|\u2022#]| v |[a-z]{3}\.[\"']? [A-Z]|\d\. [A-Z]"
+    r"|(?:[!)]|\.\.\.)\W*$|[|\u2022#\[]| v |[a-z\d]{2}(?<!vs)\.[\"')]? [A-Z\"-]|\d\. [A-Z]"
     r"|\.com|http|www|\d{3}[ -]\d{3}|\d:\d|\(\d|, (?:[A-Z][^,]+, [A-Z]|near|\d+ [A-Z]|left,|right,)"
     r"|\b(?:said(?! about)|told|pictured|on [A-Z][a-z]+day|[Ll]ast week|yesterday|question is)\b"
     r"|\b(?:is|was): |; .*\?$|[,;].*;|\((?:left|right)"
 )
 _NARRATES = re.compile(
     r"\b(?:was|were|had|been|is about|are [a-z]+ed|[a-z]{2,}ed (?:an?|the|that|his|her))\b"
+    r"|^(?:You|They|She|He) |\b(?:is the|saw|but is)\b"
     r"|^The .*\b(?:is|are|has|have|that)\b|^An? [a-z]+ [a-z]+s .*\b(?:the|an?)\b"
 )
 _SAYS = re.compile(r"\bsays?\b")
