@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from models.common.examples import Example
 from models.edusum.fusion.adapters import AdaptedFusion
 from models.edusum.fusion.pointer_generator import PointerGenerator
+from models.edusum.selection.clauses import Expectation
 from models.edusum.selection.pointer import Groups, Pointer
+from models.edusum.selection.wording import better_wording
 from models.edusum.sentences import joined
 from models.edusum.summary import Summary
 from schemas import Document
@@ -34,15 +36,26 @@ class Edusum:
 
     def __call__(self, documents: Sequence[Document]) -> list[Summary]:
         examples = list(map(self.pointer.example, documents))
-        groups = self.pointer.select(examples, self.grouping, self.picking_budget)
-        return list(map(Summary, self.write(examples, groups), groups))
+        groups, expectations = self.pointer.select(examples, self.grouping, self.picking_budget)
+        return list(map(Summary, self.write(examples, groups, expectations), groups))
 
-    def write(self, examples: Sequence[Example], summaries: Sequence[Groups]) -> list[list[str]]:
+    def write(
+        self,
+        examples: Sequence[Example],
+        summaries: Sequence[Groups],
+        expectations: Sequence[Expectation],
+    ) -> list[list[str]]:
         """A sentence for each group."""
         sources = [
             [tuple(tuple(example["edus"][edu]) for edu in group) for group in groups]
             for example, groups in zip(examples, summaries, strict=True)
         ]
+        plain = [list(map(joined, groups)) for groups in sources]
         if self.fusion is None:
-            return [list(map(joined, groups)) for groups in sources]
-        return self.fusion.write(sources, self.beam)
+            return plain
+        fused = self.fusion.write(sources, self.beam)
+        return (
+            list(map(better_wording, examples, expectations, fused, plain))
+            if expectations
+            else fused
+        )

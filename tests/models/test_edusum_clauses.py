@@ -1,6 +1,8 @@
 import json
 import re
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -12,10 +14,20 @@ from models.common.settings import updated
 from models.common.summary_encoder import SummaryEncoder
 from models.edusum.__main__ import main
 from models.edusum.evaluation.rouge import score_summary
+from models.edusum.inputs import article_example
 from models.edusum.selection import prose
-from models.edusum.selection.clauses import ClauseSelector, Expectation, Forecast, word_example
+from models.edusum.selection.actions import FIRST_EDU, TRUNCATE, Rules
+from models.edusum.selection.clauses import (
+    ClauseSelector,
+    Expectation,
+    Forecast,
+    word_example,
+    word_keys,
+)
+from models.edusum.selection.needs import completed, needed_edus
 from models.edusum.selection.offers import offers, reads_well
-from models.edusum.settings import PretrainedSettings
+from models.edusum.selection.wording import better_wording
+from models.edusum.settings import PointerSettings, PretrainedSettings
 from models.edusum.summary import Length
 from schemas import Document, Span
 from transforms.api import annotate_text
@@ -223,3 +235,38 @@ def test_speech_runs_from_a_spaced_mark_to_a_caption():
     speech = "'/``/punct/2 " + FLED.format(2, "ROOT/2", 5) + " ././punct/2"
     found = prose.sentences(parsed(speech, f"{fled} ././punct/1", fled, OPENING), 999)
     assert [sentence.in_speech for sentence in found] == [False, True, False, False]
+
+
+def reported():
+    """Police said | Bo fled the old town | after floods came."""
+    document = parsed(
+        "Police/NNS/nsubj/1 said/VBD/ROOT/1 " + FLED.format(3, "ccomp/1", 6) + " after/IN/mark/9 "
+        "floods/NNS/nsubj/9 came/VBD/advcl/3 ././punct/1",
+        OPENING,
+    )
+    return replace(document, edus=[Span(0, 2), Span(2, 7), Span(7, 11), Span(11, 17)])
+
+
+def test_a_picked_edu_brings_its_speaker_and_closes_its_sentence():
+    document = reported()
+    example = article_example(document) | {"needs": needed_edus(document)}
+    assert example["needs"] == [[0, 1], [0, 1], [0, 1, 2], [3]]
+    assert completed(example, [[3], [1]]) == [[3], [0, 1]]
+    assert needed_edus(replace(document, heads=None, deps=None)) == [[0], [1], [2], [3]]
+    rules, free = Rules([example], PointerSettings()), []
+    for action in (FIRST_EDU + 1, TRUNCATE):
+        rules.take(np.array([action]))
+        free.append(np.flatnonzero(rules.allowed()[0, FIRST_EDU:]).tolist())
+    assert free == [[2, 3], [3]]
+
+
+def test_a_fused_sentence_gives_way_if_it_drops_what_the_reference_is_expected_to_hold():
+    example = word_example(reported(), 99)
+    wanted = [key in word_keys("Bo fled town crews fire") for key in example["word_keys"]]
+    words = torch.full((example["word_kinds"].max() + 1, 5), -20.0)
+    words[example["word_kinds"][wanted], 0] = 20
+    forecast = Forecast(words, torch.full([len(wanted)], -20.0), torch.tensor(2.0), words)
+    sources = ["Bo fled the old town.", "Crews fought the warehouse fire."]
+    fused = ["Bo fled town.", "Crews fought."]
+    expectation = Expectation(forecast, example, [[0]])
+    assert better_wording(example, expectation, fused, sources) == [fused[0], sources[1]]

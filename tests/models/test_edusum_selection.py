@@ -34,7 +34,7 @@ def selector(sample_output):
 
 
 def select(model, examples):
-    return model.select(examples, "learned", np.inf)
+    return model.select(examples, "learned", np.inf)[0]
 
 
 def optimise(model, examples, steps, rate):

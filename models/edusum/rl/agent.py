@@ -10,6 +10,8 @@ from models.common.examples import Example
 from models.edusum.evaluation.rouge import stems
 from models.edusum.rl.rewards import returns, rewards
 from models.edusum.selection.actions import TRUNCATE, Rules, to_groups
+from models.edusum.selection.clauses import Expectation
+from models.edusum.selection.needs import completed
 from models.edusum.selection.pointer import Episodes
 from models.edusum.settings import RlSettings
 from models.edusum.summariser import Edusum
@@ -54,7 +56,7 @@ class Agent(nn.Module):
         limits, budget = selector.settings.selector, self.summariser.picking_budget
         rules = Rules(examples, limits, self.summariser.grouping, budget, expectations)
         episodes = selector.roll_out(choices, rules, sample=True)
-        gained = self._returns(examples, episodes)  # [episodes, steps]
+        gained = self._returns(examples, episodes, expectations)  # [episodes, steps]
         log_probabilities, contexts = selector.follow(choices, episodes)
 
         totals = gained.unflatten(0, (-1, rollouts)).sum(1).repeat_interleave(rollouts, 0)
@@ -70,9 +72,12 @@ class Agent(nn.Module):
         terms = selector.with_salience(actor + critic, encoding, documents)
         return terms | {"critic": critic, "return": gained[:, 0].mean()}
 
-    def _returns(self, examples: Sequence[Example], episodes: Episodes) -> Tensor:
+    def _returns(
+        self, examples: Sequence[Example], episodes: Episodes, expectations: Sequence[Expectation]
+    ) -> Tensor:
         actions, settings, rows = episodes.as_lists(), self._settings, []
-        summaries = self.summariser.write(examples, list(map(to_groups, actions)))
+        groups = list(map(completed, examples, map(to_groups, actions)))
+        summaries = self.summariser.write(examples, groups, expectations)
         for example, taken, summary in zip(examples, actions, summaries, strict=True):
             ours, reference = list(map(stems, summary)), list(map(stems, example["summary"]))
             earned = rewards(taken, ours, reference, settings.stop_weight)

@@ -13,7 +13,6 @@ from models.edusum.settings import PointerSettings
 STOP, TRUNCATE, FIRST_EDU = range(3)  # Picking EDU i is action FIRST_EDU + i.
 HINTS = 6
 
-_WORTH_A_GROUP = 0.004  # Of expected ROUGE.
 _HINT_SCALE = 5
 
 
@@ -40,7 +39,8 @@ class Rules:
     No EDU is picked twice (equation 1), no group is empty, and every episode ends. `grouping`
     adds the constraints of Table 2: a group stays in one sentence, or has a fixed size.
     Picking ends once the picks hold `budget` tokens. With `expectations`, groups are begun for
-    as long as an EDU would raise the expected ROUGE. Neither is in the paper.
+    as long as an EDU would raise the expected ROUGE. If an example has `needs`, a pick brings
+    those EDUs with it, and a sentence serves one group. None of these three is in the paper.
     """
 
     def __init__(
@@ -64,9 +64,13 @@ class Rules:
         self._size, self._groups, self._sentence, self._last = np.zeros((4, len(examples)), int)
         self.stopped = np.zeros(len(examples), bool)
         self._expectations, self._gains = expectations, np.zeros(self._free.shape)
-        self._words = np.ones(self._free.shape)
-        for row, expectation in enumerate(expectations):
-            self._words[row, : len(expectation.lengths)] = expectation.lengths.clip(min=1)
+        self._words, self._picked = np.ones(self._free.shape), np.zeros_like(self._free)
+        self._whole = np.array(["needs" in example for example in examples])
+        self._needs = np.tile(np.eye(self._free.shape[1], dtype=bool), (len(examples), 1, 1))
+        for needs, example in zip(self._needs, examples, strict=True):
+            for own, edus in zip(needs, example.get("needs", ()), strict=False):
+                own[[edu for edu in edus if edu < len(own)]] = True
+        for row in range(len(expectations)):
             self._expect(row)
 
     def allowed(self, oracle: bool = False) -> NDArray[np.bool_]:
@@ -81,7 +85,7 @@ class Rules:
         expects = bool(self._expectations) and not oracle
         if expects:
             first = ~begun & (self._groups == 0)
-            edus &= first[:, None] | (self._gains > _WORTH_A_GROUP * ~begun[:, None])
+            edus &= first[:, None] | (self._gains > 0)
         can_pick = edus.any(1)
         stop, truncate = ~begun & ((self._groups > 0) & (not expects) | ~can_pick), begun
         if self._fixed:  # Only a full group is truncated, but the last may be short.
@@ -106,15 +110,22 @@ class Rules:
         return _HINT_SCALE * np.concatenate([own * ~begun, own * begun], 2, dtype=np.float32)
 
     def _expect(self, row: int) -> None:
-        picked = np.flatnonzero(~self._free[row] & (self._sentences[row] >= 0)).tolist()
-        gains = self._expectations[row].gains(picked)
-        self._gains[row, : len(gains)] = gains
+        expectation = self._expectations[row]
+        count, picked = len(expectation.lengths), self._picked[row]
+        brought = (self._needs[row] & ~picked)[:count, :count]
+        self._gains[row, :count] = expectation.gains(np.flatnonzero(picked).tolist(), brought)
+        self._words[row, :count] = (brought @ expectation.lengths).clip(min=1)
 
     def take(self, actions: NDArray[np.int64]) -> None:
         """Records one action of each episode."""
         rows = np.flatnonzero(actions >= FIRST_EDU)
         edus = actions[rows] - FIRST_EDU
-        self._free[rows, edus] = False
+        self._picked[rows] |= self._needs[rows, edus]
+        self._free &= ~self._picked
+        for row in np.flatnonzero(self._whole & (actions == TRUNCATE)):
+            self._free[row] &= ~np.isin(
+                self._sentences[row], self._sentences[row, self._picked[row]]
+            )
         self._tokens_left[rows] -= [len(self._edus[r][e]) for r, e in zip(rows, edus, strict=True)]
         self._sentence[rows], self._last[rows] = self._sentences[rows, edus], edus
         for row in rows.tolist() if self._expectations else ():

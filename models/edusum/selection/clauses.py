@@ -9,7 +9,7 @@ import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,6 +75,7 @@ def word_example(document: Document, max_words: int, labelled: bool = False) -> 
         np.log([len(key) for key in keys]) - 1,
     ]
     example: Example = {
+        "word_keys": keys,
         "word_tokens": tokens,
         "word_sentences": _numbered(sentences.tolist()),
         "word_kinds": kinds,
@@ -82,12 +83,17 @@ def word_example(document: Document, max_words: int, labelled: bool = False) -> 
         "word_features": np.column_stack(features).astype(np.float16),
     }
     if labelled:
-        reference = [_key(word) for line in document.summary for word in _WORD.findall(line.text)]
+        reference = [key for line in document.summary for key in word_keys(line.text)]
         wanted, wanted_pairs = Counter(reference), set(itertools.pairwise(reference))
         example["word_labels"] = np.array([wanted[key] for key in dict.fromkeys(keys)], np.int16)
         example["pair_labels"] = np.array([p in wanted_pairs for p in dict.fromkeys(pairs)], bool)
         example["length"] = len(reference)
     return example
+
+
+def word_keys(text: str) -> list[str]:
+    """What tells the kind of each of its words."""
+    return list(map(_key, _WORD.findall(text)))
 
 
 def _key(word: str) -> str:
@@ -210,6 +216,11 @@ class Expectation:
         entries, self._counts = np.unique(entries, return_counts=True)
         self._owners, self._kinds = np.divmod(entries, len(self._worth))
 
+    def score(self, counts: Mapping[int, int], length: int) -> float:
+        """That of any text with `length` words, and so many of each kind. Pairs follow words."""
+        matches = sum(self._worth[kind, min(count, _REPEATS)] for kind, count in counts.items())
+        return float(2 * matches / (self.reference + length))
+
     def matches(self, chosen: Sequence[int]) -> tuple[float, NDArray[np.float64]]:
         """How many matches the chosen are expected to make, and how many with each candidate."""
         taken = np.zeros(len(self.lengths), bool)
@@ -221,11 +232,17 @@ class Expectation:
         gains = np.bincount(self._owners, more - now[self._kinds], len(self.lengths))
         return now.sum(), now.sum() + gains
 
-    def gains(self, chosen: Sequence[int]) -> NDArray[np.float64]:
-        """What each candidate would add to the chosen ones' expected ROUGE."""
-        now, more = self.matches(chosen)
+    def gains(
+        self, chosen: Sequence[int], sets: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.float64]:
+        """What each candidate would add to the chosen ones' expected ROUGE, or roughly, each row
+        of `sets` of candidates.
+        """
+        (now, more), lengths = self.matches(chosen), self.lengths
+        if sets is not None:
+            more, lengths = now + sets @ (more - now), sets @ lengths
         both = self.reference + self.lengths[list(chosen)].sum()
-        gains: NDArray[np.float64] = 2 * (more / (both + self.lengths) - now / both)
+        gains: NDArray[np.float64] = 2 * (more / (both + lengths) - now / both)
         return gains
 
 

@@ -16,9 +16,10 @@ from models.common.summary_encoder import SummaryEncoder
 from models.edusum.inputs import article_example, labels, oracle_groups
 from models.edusum.lstms import DecoderLstm, State
 from models.edusum.selection.actions import FIRST_EDU, HINTS, STOP, Rules, to_actions, to_groups
-from models.edusum.selection.clauses import ClauseSelector, word_example
+from models.edusum.selection.clauses import ClauseSelector, Expectation, word_example
 from models.edusum.selection.edu_encoder import EduEncoder, Encoding, ForecastEncoder, WordCnn
 from models.edusum.selection.event_reader import salience_loss
+from models.edusum.selection.needs import completed, needed_edus
 from models.edusum.selection.selector import Selector
 from models.edusum.sentences import joined
 from models.edusum.settings import AnyPreset, PretrainedSettings, ScratchSettings
@@ -124,7 +125,7 @@ class Pointer(Selector):
         example = article_example(document)
         if self.summary_encoder and isinstance(self.settings, PretrainedSettings):
             example |= word_example(document, self.settings.clauses.max_words)
-            example |= self.summary_encoder.example(document)
+            example |= self.summary_encoder.example(document) | {"needs": needed_edus(document)}
         return example
 
     def recipe(self) -> ExampleRecipe:
@@ -191,20 +192,23 @@ class Pointer(Selector):
         return Episodes(torch.cat(actions, 1), torch.cat(masks, 1), torch.cat(hints, 1))
 
     @torch.no_grad()
-    def select(self, examples: Sequence[Example], grouping: str, budget: float) -> list[Groups]:
-        """Each document's groups."""
+    def select(
+        self, examples: Sequence[Example], grouping: str, budget: float
+    ) -> tuple[list[Groups], list[Expectation]]:
+        """Each document's groups, and what its reference is expected to hold, if that is known."""
         encoding = self.encoder(examples)
         rules = Rules(examples, self.settings.selector, grouping, budget, encoding.expectations)
         episodes = self.roll_out(self.choices(encoding), rules, sample=False)
-        return list(map(to_groups, episodes.as_lists()))
+        groups = list(map(completed, examples, map(to_groups, episodes.as_lists())))
+        return groups, encoding.expectations
 
     def summarise(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         """Joins each group's EDUs as they stand. Its length is set by its budget alone."""
         examples = list(map(self.example, documents))
-        found = zip(examples, self.select(examples, "learned", self.budget_tokens()), strict=True)
+        found, _ = self.select(examples, "learned", self.budget_tokens())
         return [
             Summary([joined([example["edus"][edu] for edu in group]) for group in groups], groups)
-            for example, groups in found
+            for example, groups in zip(examples, found, strict=True)
         ]
 
     def losses(self, examples: Sequence[Example]) -> dict[str, Tensor]:
@@ -228,7 +232,8 @@ class Pointer(Selector):
         rows = [to_actions(oracle_groups(example, self.settings)) for example in examples]
         steps = max(map(len, rows))
         actions = np.array([row + [STOP] * (steps - len(row)) for row in rows])
-        rules = Rules(examples, self.settings.selector, expectations=encoding.expectations)
+        bare = [{"edus": e["edus"], "sentence": e["sentence"]} for e in examples]  # As it picks.
+        rules = Rules(bare, self.settings.selector, expectations=encoding.expectations)
         masks, hints = [], []
         for step in actions.T:
             hints.append(rules.hints())
