@@ -122,7 +122,7 @@ class Rules:
         edus = actions[rows] - FIRST_EDU
         self._picked[rows] |= self._needs[rows, edus]
         self._free &= ~self._picked
-        for row in np.flatnonzero(self._whole & (actions == TRUNCATE)):
+        for row in np.flatnonzero(self._whole & (actions == TRUNCATE)).tolist():
             self._free[row] &= ~np.isin(
                 self._sentences[row], self._sentences[row, self._picked[row]]
             )
