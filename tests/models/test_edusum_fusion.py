@@ -174,3 +174,11 @@ def test_scores_and_rewards_equal_rouge_score(summary, reference):
     ours, theirs = stems(" ".join(summary)), stems(" ".join(reference))
     assert rouge_n(ours, theirs) == pytest.approx(found["rouge1"].fmeasure)
     assert rouge_l(ours, theirs) == pytest.approx(found["rougeL"].fmeasure)
+
+
+def test_a_fused_sentence_keeps_the_space_before_a_quotation():
+    model, text = AdaptedFusion(PretrainedSettings()), "It is a 'messy' way."
+    rows = model._tokenizer([f"<pad>{text}"], return_tensors="pt")["input_ids"]
+    model.base.generate = lambda **_: rows
+    assert model.write([[[[text]]]], None) == [[text]]
+    assert model._fused([text], 1) == [text]

@@ -101,7 +101,9 @@ class AdaptedFusion(nn.Module):
             row[1:] if self._tokenizer.eos_token_id in row[1 : limit + 1] else []
             for row, limit in zip(rows.tolist(), limits, strict=True)
         ]
-        return [tidied(self._tokenizer.decode(row, skip_special_tokens=True)) for row in ended]
+        # The tokenizer's own tidying would take the space out of "a 'messy' way".
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return [tidied(self._tokenizer.decode(row, **options)) for row in ended]
 
     def _encoded(self, texts: Sequence[str]) -> dict[str, Tensor]:
         options = {"padding": True, "truncation": True, "split_special_tokens": True}
