@@ -17,6 +17,7 @@ from transforms.annotation.tagger.settings import TaggerSettings
 # each together with the likeliest parents of the whole article, however far away those are.
 READ_AT_ONCE = 192
 _GUESTS = 48
+_SCOUTED = 72  # Those parents are found in shorter stretches, which cost less.
 
 
 class SubeventLinker:
@@ -53,7 +54,8 @@ class SubeventLinker:
             yield everyone, everyone, self._chances(events, everyone)
             return
         stretches = np.array_split(everyone, -(-len(everyone) // (READ_AT_ONCE - _GUESTS)))
-        broods = np.concatenate([self._chances(events, own).sum(axis=1) for own in stretches])
+        scouted = np.array_split(everyone, -(-len(everyone) // _SCOUTED))
+        broods = np.concatenate([self._chances(events, own).sum(axis=1) for own in scouted])
         guests = np.argsort(-broods, kind="stable")[:_GUESTS]
         for own in stretches:
             rows = np.union1d(own, guests)
