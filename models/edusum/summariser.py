@@ -54,8 +54,6 @@ class Edusum:
         if self.fusion is None:
             return plain
         fused = self.fusion.write(sources, self.beam)
-        return (
-            list(map(better_wording, examples, expectations, fused, plain))
-            if expectations
-            else fused
-        )
+        if not expectations:
+            return fused
+        return list(map(better_wording, examples, expectations, fused, plain))

@@ -24,7 +24,6 @@ from transforms.cleaning.wording import (
 # What each sign adds to the log-odds of a link: a logistic regression on 5,500 model-labelled
 # lines. `wording_signs` and `Headlines` say what the signs are.
 _WEIGHTS: dict[str, float] = {
-    "statement": 0.00,
     "words": 0.38,
     "words past eleven": -1.25,
     "explains": 1.51,

@@ -65,7 +65,6 @@ def wording_signs(text: str) -> dict[str, float]:
     """The signs for the score that need nothing but the line."""
     words, question = text.split(), asks(text)
     return {
-        "statement": not question,
         "words": 0 if question else min(len(words), 9) - 6,
         "words past eleven": max(0, len(words) - 11),
         "explains": not question and bool(_EXPLAINS.search(text)),

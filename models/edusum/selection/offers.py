@@ -53,9 +53,11 @@ class Offer:
     @functools.cached_property
     def opens(self) -> bool:
         """Whether it can begin a summary, which *The app was built* cannot."""
+        if self.leans:
+            return False
         sentence, first = self.sentence, self.tokens[0]
-        if self.leans or not sentence.start or sentence.words[first] != "the":
-            return not self.leans
+        if not sentence.start or sentence.words[first] != "the":
+            return True
         noun = sentence.heads[first]
         named = any(sentence.tags[t].startswith("NNP") for t in sentence.phrases[noun])
         described = any(t > noun and t in self.kept for t in sentence.children[noun])

@@ -245,13 +245,12 @@ def sentences(document: Document, tokens: int) -> list[Sentence]:
     ]
     topic, speech = "", 0
     for sentence in found:
-        sentence.in_speech = speech > 0
+        bare = not (sentence.unpaired or sentence.quoted or _STOP.search(sentence.text))
+        sentence.in_speech = speech > 0 and not bare  # A caption cuts a quotation short.
         if sentence.unpaired:
             speech = _MAX_QUOTATION * sentence.unpaired[max(sentence.unpaired)]
-        elif sentence.quoted or not _STOP.search(sentence.text):  # A caption has cut it short.
-            speech, sentence.in_speech = 0, sentence.in_speech and bool(sentence.quoted)
         else:
-            speech -= 1
+            speech = 0 if sentence.quoted or bare else speech - 1
         subjects = [] if sentence.verb is None else sentence.dependents(sentence.verb, SUBJECTS)
         names = [t for t in subjects if sentence.tags[t][:2] == "NN" and t not in sentence.quoted]
         sentence.topic = topic
